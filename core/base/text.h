@@ -1,36 +1,8 @@
-// String building on std::string_view, which this Abseil's StrCat does not take.
+// Cat, Append and Quoted, which the core shares with plugins: this Abseil's StrCat does not take
+// std::string_view.
 #ifndef TENON_CORE_BASE_TEXT_H_
 #define TENON_CORE_BASE_TEXT_H_
 
-#include <concepts>
-#include <string>
-#include <string_view>
-
-namespace tenon {
-
-inline void AppendPiece(std::string& out, std::string_view text) { out.append(text); }
-inline void AppendPiece(std::string& out, char character) { out.push_back(character); }
-template <std::integral Integer>
-void AppendPiece(std::string& out, Integer number) {
-  out.append(std::to_string(number));
-}
-
-// Appends strings, characters and integers.
-template <typename... Pieces>
-void Append(std::string& out, const Pieces&... pieces) {
-  (AppendPiece(out, pieces), ...);
-}
-
-template <typename... Pieces>
-std::string Cat(const Pieces&... pieces) {
-  std::string out;
-  Append(out, pieces...);
-  return out;
-}
-
-// `name` between double quotes, as messages show it.
-inline std::string Quoted(std::string_view name) { return Cat('"', name, '"'); }
-
-}  // namespace tenon
+#include "tenon/text.h"  // IWYU pragma: export
 
 #endif  // TENON_CORE_BASE_TEXT_H_
