@@ -1,0 +1,199 @@
+#include "services/pgwire/server.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <utility>
+
+#include "core/base/log.h"
+#include "core/base/scram.h"
+#include "services/pgwire/conversation.h"
+
+namespace tenon::pgwire {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kWatchInterval(200);
+
+// Beyond max_connections: for clients that are logging in, cancelling or being refused.
+constexpr int64_t kSpareSockets = 128;
+
+// Leaves descriptors for data files, whatever clients do.
+size_t SocketLimit(const SettingValues& settings) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const int64_t allowed = static_cast<int64_t>(std::min<rlim_t>(files.rlim_cur, INT32_MAX));
+  const int64_t available = std::max(allowed - settings.max_files_per_process - 128, allowed / 4);
+  return std::min(settings.max_connections + kSpareSockets, available);
+}
+
+Channel::Patience Until(Clock::time_point deadline, const std::atomic<bool>& stopping) {
+  return [deadline, &stopping]() -> Status {
+    if (stopping)
+      return SqlError(sqlstate::kCannotConnectNow, "the database system is shutting down");
+    if (Clock::now() < deadline) return OkStatus();
+    return SqlError(sqlstate::kQueryCanceled, "canceling authentication due to timeout");
+  };
+}
+
+void RefuseConnection(int fd) {
+  Channel channel(fd);
+  WriteReport(channel.output(), "FATAL",
+              {sqlstate::kTooManyConnections, "sorry, too many clients already"});
+  channel.Flush([] { return absl::CancelledError(); }).IgnoreError();
+  close(fd);
+}
+
+// std::thread would throw when the system has no thread to give.
+bool StartDetachedThread(std::function<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kSessionStackBytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  const auto run = [](void* argument) -> void* {
+    const std::unique_ptr<std::function<void()>> owned(
+        static_cast<std::function<void()>*>(argument));
+    (*owned)();
+    return nullptr;
+  };
+  auto* argument = new std::function<void()>(std::move(work));
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, &attributes, run, argument) == 0;
+  if (!started) delete argument;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
+}  // namespace
+
+Server::Server(Database& database, const Authenticator& authenticator)
+    : database_(database),
+      authenticator_(authenticator),
+      max_sockets_(SocketLimit(database.settings())) {}
+
+StatusOr<std::unique_ptr<Server>> Server::Start(Database& database,
+                                                const Authenticator& authenticator,
+                                                const ServiceOptions& options) {
+  std::unique_ptr<Server> server(new Server(database, authenticator));
+  if (options.uses_tls()) {
+    ASSIGN_OR_RETURN(server->tls_,
+                     LoadTlsContext(options.tls_certificate_file, options.tls_key_file));
+  }
+  server->address_ = options.address;
+  ASSIGN_OR_RETURN(server->listener_, server->address_.Listen());
+  server->listening_thread_ = std::thread(&Server::Listen, server.get());
+  return server;
+}
+
+Server::~Server() {
+  if (listener_ < 0) return;
+  stopping_ = true;
+  shutdown(listener_, SHUT_RDWR);
+  listening_thread_.join();
+  close(listener_);
+  std::unique_lock lock(mutex_);
+  socket_closed_.wait(lock, [this] { return open_sockets_ == 0; });
+}
+
+void Server::Listen() {
+  Clock::time_point next_watch = Clock::now();
+  while (!stopping_) {
+    pollfd request{listener_, POLLIN, 0};
+    if (poll(&request, 1, kWatchInterval.count()) > 0) Accept();
+    if (Clock::now() >= next_watch) {
+      EndWorkOfLostClients();
+      next_watch = Clock::now() + kWatchInterval;
+    }
+  }
+}
+
+void Server::Accept() {
+  const int fd = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+  if (fd < 0) {
+    if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) {
+      LogWarning("cannot accept a connection: out of file descriptors or memory");
+      std::this_thread::sleep_for(kWatchInterval);
+    }
+    return;
+  }
+  const int on = 1;
+  setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+  const std::lock_guard lock(mutex_);
+  if (open_sockets_ < max_sockets_ && StartDetachedThread([this, fd] { Serve(fd); })) {
+    ++open_sockets_;
+  } else {
+    RefuseConnection(fd);
+  }
+}
+
+// A thread that is running a statement does not read its socket, so this one looks for it.
+void Server::EndWorkOfLostClients() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [id, peer] : peers_) {
+    const uint64_t activity = peer.conversation->activity();
+    if (std::exchange(peer.seen_activity, activity) != activity || activity % 2 == 0) continue;
+    pollfd request{peer.fd, POLLRDHUP, 0};
+    if (poll(&request, 1, 0) > 0)
+      peer.session->Terminate(SqlError(sqlstate::kConnectionFailure, "connection to client lost"));
+  }
+}
+
+void Server::Serve(int fd) {
+  {
+    Channel channel(fd);
+    const Status outcome = Converse(fd, channel);
+    if (!outcome.ok() && !HasSqlState(outcome, sqlstate::kConnectionFailure)) {
+      const Report report = ReportOf(outcome);
+      if (report.sqlstate != sqlstate::kAdminShutdown)
+        LogInfo("connection ended: ", report.message);
+      WriteReport(channel.output(), "FATAL", report);
+    }
+    channel.Flush(Until(Clock::now() + std::chrono::seconds(1), stopping_)).IgnoreError();
+  }
+  close(fd);
+  const std::lock_guard lock(mutex_);
+  --open_sockets_;
+  socket_closed_.notify_all();
+}
+
+Status Server::Converse(int fd, Channel& channel) {
+  const auto deadline =
+      Clock::now() + std::chrono::seconds(database_.settings().authentication_timeout_s);
+  ASSIGN_OR_RETURN(const auto greeting,
+                   Greet(channel, tls_, authenticator_, Until(deadline, stopping_)));
+  if (const auto* key = std::get_if<CancelKey>(&greeting)) {
+    Cancel(*key);
+    return OkStatus();
+  }
+  channel.AllowLargeMessages();
+  Conversation conversation(fd, channel);
+  ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
+                   database_.Connect(std::get<Login>(greeting), conversation));
+  const CancelKey key{session->id(), RandomBytes(4)};
+  {
+    const std::lock_guard lock(mutex_);
+    peers_.emplace(key.session_id, Peer{fd, session.get(), &conversation, key.secret});
+  }
+  Status outcome = conversation.Run(*session, key);
+  const std::lock_guard lock(mutex_);
+  peers_.erase(key.session_id);
+  return outcome;
+}
+
+void Server::Cancel(const CancelKey& key) {
+  const std::lock_guard lock(mutex_);
+  const auto found = peers_.find(key.session_id);
+  if (found != peers_.end() && SameSecret(found->second.cancel_secret, key.secret))
+    found->second.session->Cancel();
+}
+
+}  // namespace tenon::pgwire

@@ -1,0 +1,29 @@
+// What comes before a session: encryption, the start-up packet and the password exchange.
+#ifndef TENON_SERVICES_PGWIRE_STARTUP_H_
+#define TENON_SERVICES_PGWIRE_STARTUP_H_
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "core/base/status.h"
+#include "core/engine/database.h"
+#include "services/common/authenticator.h"
+#include "services/pgwire/channel.h"
+
+namespace tenon::pgwire {
+
+struct CancelKey {
+  int32_t session_id = 0;
+  std::string secret;
+};
+
+// Returns the login of a client that has proved who it is, or the key of one that only came to
+// cancel. With a `tls` context, a login must use it.
+StatusOr<std::variant<Login, CancelKey>> Greet(Channel& channel, const TlsContext& tls,
+                                               const Authenticator& authenticator,
+                                               const Channel::Patience& patience);
+
+}  // namespace tenon::pgwire
+
+#endif  // TENON_SERVICES_PGWIRE_STARTUP_H_
