@@ -30,7 +30,7 @@ class Inserter {
   // Latches the leaf of `position`, or leaves `leaf` empty if another writer was quicker.
   tenon_status LatchLeaf(Position position, PageId held, Latch& leaf) {
     TENON_TRY(tree_.Descend({.position = position, .held = held}, path_));
-    leaf = file_.TryUpgrade(path_.last().page, path_.last().view);
+    leaf = file_.TryUpgrade(path_.last().view);
     return TENON_OK;
   }
 

@@ -85,7 +85,7 @@ class Splitter {
       TENON_TRY(Divide(node, ascending ? std::max(tree_.fill_share(), 0.5) : 0.5));
       if (depth == 0) return SplitRoot(node);
       const Visit& visit = path_.visits[depth - 1];
-      Latch parent = file_.TryUpgrade(visit.page, visit.view);
+      Latch parent = file_.TryUpgrade(visit.view);
       if (!parent) return TENON_OK;
       bool done = false;
       TENON_TRY(SplitUnder(parent, visit.child, node, done));

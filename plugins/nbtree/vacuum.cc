@@ -64,7 +64,7 @@ class Sweeper {
       swept = true;
       return TENON_OK;
     }
-    const Latch latch = file_.TryUpgrade(leaf.page, leaf.view);
+    const Latch latch = file_.TryUpgrade(leaf.view);
     if (!latch) return TENON_OK;
     size_t kept = 0;
     for (size_t i = 0; i < items.size(); ++i) {
@@ -108,9 +108,8 @@ class Sweeper {
     if (!one_is_empty && UsedBytes(left_node) + UsedBytes(right.node) > kMergedBytes) {
       return TENON_OK;
     }
-    const Latch latches[] = {file_.TryUpgrade(parent.page, parent.view),
-                             file_.TryUpgrade(left_page, left_view),
-                             file_.TryUpgrade(right.page, right.view)};
+    const Latch latches[] = {file_.TryUpgrade(parent.view), file_.TryUpgrade(left_view),
+                             file_.TryUpgrade(right.view)};
     if (!latches[0] || !latches[1] || !latches[2]) return TENON_OK;
     if (!parent_.Read(parent.node) || !left_.Read(left_node) || !right_.Read(right.node) ||
         left_.level != right_.level) {
@@ -141,8 +140,8 @@ class Sweeper {
       if (root.node.level() == 0 || root.node.count() > 0 || !IsTrustworthy(root)) return TENON_OK;
       tenon_page_view child_view;
       TENON_TRY(file_.View(child_page, child_view));
-      const Latch root_latch = file_.TryUpgrade(kRootPage, root.view);
-      const Latch child = file_.TryUpgrade(child_page, child_view);
+      const Latch root_latch = file_.TryUpgrade(root.view);
+      const Latch child = file_.TryUpgrade(child_view);
       if (!root_latch || !child) return TENON_OK;
       if (!left_.Read(Node(child.bytes())) || left_.level + 1 != root.node.level()) {
         return file_.Damaged(child_page, "the node is malformed");

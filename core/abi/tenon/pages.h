@@ -97,8 +97,8 @@ class File {
     latch = Latch(taken);
     return TENON_OK;
   }
-  Latch TryUpgrade(PageId page, const tenon_page_view& view) const {
-    return Latch(api_->try_upgrade(handle_, page, &view));
+  Latch TryUpgrade(const tenon_page_view& view) const {
+    return Latch(api_->try_upgrade(handle_, &view));
   }
   tenon_status Allocate(Latch& latch) const {
     tenon_latch* taken = nullptr;

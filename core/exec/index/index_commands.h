@@ -19,7 +19,7 @@ Status ResolveIndexDefinition(SessionContext& session, Index& index);
 
 struct IndexBuildResult {
   uint64_t entries = 0;
-  // Some row versions that older snapshots can see are missing: see Index::usable_after_txn.
+  // Some row versions that older snapshots can see are missing: see Index::usable_from_csn.
   bool lacks_old_versions = false;
 };
 

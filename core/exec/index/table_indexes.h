@@ -14,6 +14,7 @@
 namespace tenon {
 
 class SessionContext;
+struct OpenTable;
 
 // Keeps all indexes of one table up to date for one session. It can be kept from statement to
 // statement for as long as the table and its set of indexes are unchanged.
@@ -59,10 +60,11 @@ class TableIndexes {
 
  private:
   struct Member;
-  TableIndexes(SessionContext& session, Ref<Table> table);
+  explicit TableIndexes(SessionContext& session);
+  Status InsertInto(const Member& member, const Batch& batch, const uint64_t* row_ids);
 
   SessionContext& session_;
-  Ref<Table> table_;
+  std::unique_ptr<OpenTable> table_;
   std::vector<std::unique_ptr<Member>> members_;
   std::vector<int> columns_read_;
   std::vector<Suspect> suspects_;

@@ -213,7 +213,8 @@ typedef struct tenon_index_method {
   tenon_status (*resume_scan)(void* scan, tenon_slice position);
 
   /* Notes that nobody will need these matches again, so that scans skip them and their room can
-   * be reused. The host has latched the leaf exclusively and found it unchanged. */
+   * be reused. The host has latched the leaf exclusively and found it unchanged. It must move
+   * no entry. */
   tenon_status (*mark_dead)(const tenon_index* index, tenon_latch* leaf, const uint16_t* places,
                             uint32_t count);
 

@@ -72,9 +72,8 @@ typedef struct tenon_storage_api {
   /* The number of pages, free ones included. */
   tenon_page_id (*page_count)(tenon_file* file);
 
-  /* Takes a view. Waits for the disk if the page is not cached, and while it is latched
-   * exclusively, so never view a page that you hold that way. Of a cached page, takes no lock and
-   * writes no shared memory. */
+  /* Takes a view. Waits for the disk if the page is not cached, and while a change is being
+   * applied to it. Of a cached page, takes no lock and writes no shared memory. */
   tenon_status (*view_page)(tenon_file* file, tenon_page_id page, tenon_page_view* view);
 
   /* Starts moving the first `size` bytes of a cached page into the processor's cache. */
@@ -85,8 +84,8 @@ typedef struct tenon_storage_api {
                              tenon_latch** latch);
 
   /* The exclusive latch of a viewed page, or null if the page has changed or somebody holds it.
-   * Never waits. */
-  tenon_latch* (*try_upgrade)(tenon_file* file, tenon_page_id page, const tenon_page_view* view);
+   * Waits for the holder only if the caller has no latch, so it cannot deadlock. */
+  tenon_latch* (*try_upgrade)(tenon_file* file, const tenon_page_view* view);
 
   /* Latches an unused page exclusively: a freed one, or a new one at the end. A new file gives
    * 0, 1, 2 and so on. The page stays unused unless a change clears it before it is let go. Waits

@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include "core/index/callbacks.h"
+#include "core/index/index_maintenance.h"
+
+namespace tenon {
+namespace {
+
+// A sort key is the entry's key and then its row, big-endian.
+constexpr size_t kRowBytes = 6;
+
+// Sorts entries and hands them out again, checking a unique index for duplicates on the way.
+class SortedEntries {
+ public:
+  SortedEntries(OpenIndex& index, const Table& table, size_t memory_bytes)
+      : index_(index), table_(table), sorter_(index.context(), memory_bytes) {}
+
+  Status Add(const tenon_index_entries& entries) {
+    for (uint32_t i = 0; i < entries.count; ++i) {
+      const uint64_t row = __builtin_bswap64(entries.rows[i] << (64 - 8 * kRowBytes));
+      last_key_.assign(View(entries.keys[i]))
+          .append(reinterpret_cast<const char*>(&row), kRowBytes);
+      RETURN_IF_ERROR(sorter_.Add(last_key_, View(entries.payloads[i])));
+    }
+    return OkStatus();
+  }
+
+  Status Finish() {
+    last_key_.clear();
+    return sorter_.Finish();
+  }
+
+  StatusOr<tenon_index_entries> Next() {
+    rows_.clear();
+    keys_.clear();
+    payloads_.clear();
+    copies_.Reset();
+    while (!ended_ && rows_.size() < kEntriesPerCall) {
+      ASSIGN_OR_RETURN(const bool found, sorter_.Next());
+      ended_ = !found;
+      if (found) Take();
+    }
+    if (index_.definition().unique) RETURN_IF_ERROR(CheckDistinct());
+    return tenon_index_entries{sizeof(tenon_index_entries), static_cast<uint32_t>(rows_.size()),
+                               rows_.data(), keys_.data(), payloads_.data()};
+  }
+
+ private:
+  // Few enough for their bytes to be still in the first-level cache when the method reads them.
+  static constexpr size_t kEntriesPerCall = 128;
+
+  void Take() {
+    const std::string_view record = sorter_.key();
+    const std::string_view key = record.substr(0, record.size() - kRowBytes);
+    uint64_t row = 0;
+    std::memcpy(&row, key.end(), kRowBytes);
+    rows_.push_back(__builtin_bswap64(row) >> (64 - 8 * kRowBytes));
+    const bool lasts = !sorter_.spilled();
+    keys_.push_back(Slice(lasts ? key : copies_.Copy(key)));
+    payloads_.push_back(Slice(lasts ? sorter_.payload() : copies_.Copy(sorter_.payload())));
+  }
+
+  Status CheckDistinct() {
+    std::string_view previous = last_key_;
+    for (size_t i = 0; i < keys_.size(); previous = View(keys_[i++])) {
+      if (View(keys_[i]) == previous && !NullsExcuse(i)) return Duplicate(i);
+    }
+    if (!keys_.empty()) last_key_.assign(previous);
+    return OkStatus();
+  }
+
+  bool NullsExcuse(size_t entry) const {
+    StoredColumn columns[kMaxIndexColumns];
+    const std::span<StoredColumn> key(columns, index_.column_count);
+    return !index_.definition().nulls_not_distinct &&
+           index_.layout().Split(View(keys_[entry]), View(payloads_[entry]), key) &&
+           std::any_of(key.begin(), key.end(), std::mem_fn(&StoredColumn::is_null));
+  }
+
+  Status Duplicate(size_t entry) const {
+    ASSIGN_OR_RETURN(const std::string key,
+                     index_.DescribeKey(table_, keys_[entry], payloads_[entry]));
+    return UniqueViolation(index_.context(), table_, index_.definition(),
+                           SqlError(sqlstate::kUniqueViolation, "could not create unique index ",
+                                    Quoted(index_.definition().name))
+                               .Detail("Key ", key, " is duplicated."));
+  }
+
+  OpenIndex& index_;
+  const Table& table_;
+  Sorter sorter_;
+  bool ended_ = false;
+  std::string last_key_;
+  std::vector<RowId> rows_;
+  std::vector<tenon_slice> keys_;
+  std::vector<tenon_slice> payloads_;
+  Arena copies_;
+};
+
+}  // namespace
+
+StatusOr<uint64_t> FillIndex(OpenIndex& index, const Table& table, IndexRowSource source) {
+  SessionContext& session = index.context();
+  const size_t memory_bytes = session.settings().maintenance_work_mem_kb * 1024;
+  ASSIGN_OR_RETURN(const auto maker, EntryMaker::Open(index));
+  uint64_t row_count = 0;
+  const auto next_unsorted = [&]() -> StatusOr<tenon_index_entries> {
+    ASSIGN_OR_RETURN(const IndexRows rows, source());
+    if (rows.batch.rows.empty()) return tenon_index_entries{sizeof(tenon_index_entries)};
+    row_count += rows.batch.rows.count;
+    return maker->Make(rows);
+  };
+
+  tenon_index_entries entries{};
+  std::optional<SortedEntries> sorted;
+  if (index.method().Has(TENON_INDEX_SORTED_BUILD)) {
+    sorted.emplace(index, table, memory_bytes);
+    do {
+      RETURN_IF_ERROR(session.CheckInterrupt());
+      ASSIGN_OR_RETURN(entries, next_unsorted());
+      RETURN_IF_ERROR(sorted->Add(entries));
+    } while (entries.count > 0);
+    RETURN_IF_ERROR(sorted->Finish());
+  }
+
+  bool ended = false;
+  const auto next = [&]() -> StatusOr<const tenon_index_entries*> {
+    RETURN_IF_ERROR(session.CheckInterrupt());
+    if (!ended) {
+      ASSIGN_OR_RETURN(entries, sorted ? sorted->Next() : next_unsorted());
+      ended = entries.count == 0;
+    }
+    return &entries;
+  };
+  tenon_build build{session, memory_bytes, next};
+  index.pages().BeginBuild();
+  RETURN_IF_ERROR(index.Returned(index.method().build(&index, &build)));
+  if (!ended) {
+    return SqlError(sqlstate::kInternalError, "access method ", Quoted(index.method().name),
+                    " built an index without reading all rows");
+  }
+  RETURN_IF_ERROR(index.pages().EndBuild());
+  return row_count;
+}
+
+}  // namespace tenon
