@@ -1,0 +1,83 @@
+#include "plugins/builtins/string/utf8.h"
+
+#include <utf8proc.h>
+
+#include <array>
+
+#include "plugins/builtins/common/ascii.h"
+
+namespace tenon::builtins {
+namespace {
+
+// The size of the first character; negative if it is malformed.
+ptrdiff_t Decode(std::string_view bytes, int32_t& code_point) {
+  return utf8proc_iterate(reinterpret_cast<const uint8_t*>(bytes.data()), std::ssize(bytes),
+                          &code_point);
+}
+
+// utf8proc gives the sharp s a capital, which Unicode's simple mapping does not.
+int32_t UpperCodePoint(int32_t code_point) {
+  return code_point == 0xDF ? code_point : utf8proc_toupper(code_point);
+}
+
+bool IsAlphanumeric(int32_t code_point) {
+  const utf8proc_category_t category = utf8proc_category(code_point);
+  return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
+         category == UTF8PROC_CATEGORY_NL || (code_point >= '0' && code_point <= '9');
+}
+
+template <char (*MapAscii)(char), int32_t (*Map)(int32_t)>
+std::string MapCase(std::string_view text) {
+  std::string out;
+  if (IsAscii(text)) {
+    out = text;
+    for (char& c : out) c = MapAscii(c);
+  } else {
+    while (!text.empty()) AppendCodePoint(out, Map(ConsumeCodePoint(text)));
+  }
+  return out;
+}
+
+}  // namespace
+
+int32_t ConsumeCodePoint(std::string_view& text) {
+  int32_t code_point = 0;
+  text.remove_prefix(std::max<ptrdiff_t>(Decode(text, code_point), 1));
+  return code_point;
+}
+
+void AppendCodePoint(std::string& out, int32_t code_point) {
+  std::array<uint8_t, 4> bytes;
+  out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code_point, bytes.data()));
+}
+
+bool CheckText(Call& call, std::string_view bytes) {
+  if (IsAscii(bytes) && bytes.find('\0') == std::string_view::npos) return true;
+  while (!bytes.empty()) {
+    int32_t code_point = 0;
+    const ptrdiff_t size = Decode(bytes, code_point);
+    if (size < 0 || code_point == 0) {
+      return call.Fail(sqlstate::kCharacterNotInRepertoire,
+                       "invalid byte sequence for encoding \"UTF8\": 0x",
+                       kHexDigits[bytes[0] >> 4 & 0xF], kHexDigits[bytes[0] & 0xF]);
+    }
+    bytes.remove_prefix(size);
+  }
+  return true;
+}
+
+std::string Lowercase(std::string_view text) { return MapCase<ToLower, utf8proc_tolower>(text); }
+
+std::string Uppercase(std::string_view text) { return MapCase<ToUpper, UpperCodePoint>(text); }
+
+std::string Capitalized(std::string_view text) {
+  std::string out;
+  for (bool in_word = false; !text.empty();) {
+    const int32_t code_point = ConsumeCodePoint(text);
+    AppendCodePoint(out, in_word ? utf8proc_tolower(code_point) : UpperCodePoint(code_point));
+    in_word = IsAlphanumeric(code_point);
+  }
+  return out;
+}
+
+}  // namespace tenon::builtins
