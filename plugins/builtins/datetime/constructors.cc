@@ -132,7 +132,6 @@ constexpr ScalarRow kFunctions[] = {
     {"localtime", "() -> time", kStable, Fn<LocalTime>},
     {"localtimestamp", "() -> timestamp", kStable, Fn<LocalTimestamp>},
 
-    {"pg_sleep", "(float8) -> void", kVolatile, Kernel<Sleep>},
     {"pg_sleep_for", "(interval) -> void", kVolatile, Kernel<SleepFor>},
     {"pg_sleep_until", "(timestamptz) -> void", kVolatile, Kernel<SleepUntil>},
 };
