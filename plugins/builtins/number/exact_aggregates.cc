@@ -1,4 +1,6 @@
 // sum, avg, variance and standard deviation of integers and numeric.
+#include <algorithm>
+
 #include "plugins/builtins/common/errors.h"
 #include "plugins/builtins/common/group_buffer.h"
 #include "plugins/builtins/common/registration.h"
@@ -29,6 +31,13 @@ class Accumulator {
     rest_.Assign(call, stored);
   }
 
+  // Adds only a small value of the scale at hand, which no other form's first byte equals.
+  bool TryAdd(const Bytes& stored) {
+    if (decimal::FormByte(stored) != scale_) return false;
+    coefficient_ += decimal::LoadSmall(stored).coefficient;
+    return true;
+  }
+
   Decimal Total() const { return Decimal(coefficient_, scale_) + Rest(); }
 
  private:
@@ -56,6 +65,12 @@ class Accumulator {
 
 template <typename T>
 struct IntegerSum {
+  using Value = T;
+
+  bool TryAdd(T value) {
+    Add(value);
+    return true;
+  }
   void Add(T value) {
     sum += value;
     ++count;
@@ -83,15 +98,18 @@ struct IntegerSum {
 };
 
 struct NumericSum {
+  using Value = Bytes;
+
+  bool TryAdd(BytesRef value) {
+    if (!sum.TryAdd(value)) return false;
+    ++count;
+    return true;
+  }
   void Add(Call& call, BytesRef value) {
     ++count;
-    if (decimal::IsSmall(value)) [[likely]] {
-      sum.Add(call, decimal::LoadSmall(value));
-    } else {
-      AddLarge(call, value);
-    }
+    decimal::IsSmall(value) ? sum.Add(call, decimal::LoadSmall(value))
+                            : sum.Add(call, ToDecimal(value));
   }
-  [[gnu::noinline]] void AddLarge(Call& call, BytesRef value) { sum.Add(call, ToDecimal(value)); }
   void Merge(Call& call, const NumericSum& other) {
     count += other.count;
     sum.Add(call, other.sum.Total());
@@ -159,15 +177,59 @@ constexpr AggregateRow kSpreads[] = {
     {"stddev", "($) -> numeric", kImmutable, Aggregate<&Moments<T>::SampleDeviation>},
 };
 
+// Adds the first of `rows` for as long as `TryAdd` takes them, and returns how many that was.
+template <typename Group>
+uint32_t AddWhileQuick(const Vector values, Rows rows, const Vector groups) {
+  const auto value = [&](uint32_t i) -> auto& {
+    return ValueAt<typename Group::Value>(values, rows[i]);
+  };
+  uint32_t done = 0;
+  if (IsConstant(groups)) {
+    Group& group = *ValueAt<Group*>(groups, 0);
+    Group in_registers = group;
+    while (done < rows.count && in_registers.TryAdd(value(done))) ++done;
+    group = in_registers;
+  } else {
+    while (done < rows.count && Values<Group*>(groups)[rows[done]]->TryAdd(value(done))) ++done;
+  }
+  return done;
+}
+
+// Alternates between the quick way and, for a stretch of rows where that stops, `Add`.
+template <typename Group, auto kByRow>
+tenon_status Update(tenon_call* call, void* state, const Vector* const* args, tenon_rows all,
+                    const Vector* groups) {
+  constexpr uint32_t kStretch = 16;
+  const Rows rows = all;
+  for (uint32_t done = 0; done < rows.count;) {
+    done += AddWhileQuick<Group>(*args[0], rows.Slice(done, rows.count - done), *groups);
+    const Rows stretch = rows.Slice(done, std::min(rows.count - done, kStretch));
+    if (kByRow(call, state, args, stretch, groups) != TENON_OK) return TENON_FAILED;
+    done += stretch.count;
+  }
+  return TENON_OK;
+}
+
+template <typename Group, auto Finish>
+constexpr tenon_aggregate kSum = [] {
+  tenon_aggregate sum = Aggregate<Finish>;
+  sum.update = Update<Group, Aggregate<Finish>.update>;
+  return sum;
+}();
+
 constexpr AggregateRow kSums[] = {
-    {"sum", "(int2) -> int8", kImmutable, Aggregate<&IntegerSum<int16_t>::AsInt8>},
-    {"sum", "(int4) -> int8", kImmutable, Aggregate<&IntegerSum<int32_t>::AsInt8>},
-    {"sum", "(int8) -> numeric", kImmutable, Aggregate<&IntegerSum<int64_t>::AsNumeric>},
-    {"sum", "(numeric) -> numeric", kImmutable, Aggregate<&NumericSum::Sum>},
-    {"avg", "(int2) -> numeric", kImmutable, Aggregate<&IntegerSum<int16_t>::Average>},
-    {"avg", "(int4) -> numeric", kImmutable, Aggregate<&IntegerSum<int32_t>::Average>},
-    {"avg", "(int8) -> numeric", kImmutable, Aggregate<&IntegerSum<int64_t>::Average>},
-    {"avg", "(numeric) -> numeric", kImmutable, Aggregate<&NumericSum::Average>},
+    {"sum", "(int2) -> int8", kImmutable, kSum<IntegerSum<int16_t>, &IntegerSum<int16_t>::AsInt8>},
+    {"sum", "(int4) -> int8", kImmutable, kSum<IntegerSum<int32_t>, &IntegerSum<int32_t>::AsInt8>},
+    {"sum", "(int8) -> numeric", kImmutable,
+     kSum<IntegerSum<int64_t>, &IntegerSum<int64_t>::AsNumeric>},
+    {"sum", "(numeric) -> numeric", kImmutable, kSum<NumericSum, &NumericSum::Sum>},
+    {"avg", "(int2) -> numeric", kImmutable,
+     kSum<IntegerSum<int16_t>, &IntegerSum<int16_t>::Average>},
+    {"avg", "(int4) -> numeric", kImmutable,
+     kSum<IntegerSum<int32_t>, &IntegerSum<int32_t>::Average>},
+    {"avg", "(int8) -> numeric", kImmutable,
+     kSum<IntegerSum<int64_t>, &IntegerSum<int64_t>::Average>},
+    {"avg", "(numeric) -> numeric", kImmutable, kSum<NumericSum, &NumericSum::Average>},
 };
 
 }  // namespace

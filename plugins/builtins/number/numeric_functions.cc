@@ -1,7 +1,10 @@
 // Operators and mathematical functions of numeric.
+#include <algorithm>
+
 #include "plugins/builtins/common/errors.h"
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/number/numeric.h"
+#include "plugins/builtins/number/numeric_lanes.h"
 #include "plugins/builtins/topics.h"
 
 namespace tenon::builtins {
@@ -32,6 +35,26 @@ template <bool (*Quick)(SmallDecimal, SmallDecimal, SmallDecimal&), BinaryOperat
   }
   return Binary<General>(call, a, b);
 }
+
+// Alternates between the lanes and, for a stretch of rows where they stop, `kByRow`.
+template <LaneOperation kOperation, const tenon_kernel& kByRow>
+tenon_status RunInLanes(tenon_call* call, void* state, const Vector* const* args, tenon_rows all,
+                        Vector* result) {
+  constexpr uint32_t kStretch = 64;
+  const Rows rows = all;
+  for (uint32_t done = 0; done < rows.count;) {
+    done += ComputeInLanes(kOperation, *args[0], *args[1], rows.Slice(done, rows.count - done),
+                           *result);
+    const Rows stretch = rows.Slice(done, std::min(rows.count - done, kStretch));
+    if (kByRow.run(call, state, args, stretch, result) != TENON_OK) return TENON_FAILED;
+    done += stretch.count;
+  }
+  return TENON_OK;
+}
+
+constexpr tenon_kernel kAdd = Kernel<QuickBinary<decimal::AddSmall, decimal::Add>>;
+constexpr tenon_kernel kSubtract = Kernel<QuickBinary<decimal::SubtractSmall, decimal::Subtract>>;
+constexpr tenon_kernel kMultiply = Kernel<QuickBinary<decimal::MultiplySmall, decimal::Multiply>>;
 
 DecimalOr Negate(const Decimal& value) { return value.Negated(); }
 DecimalOr Abs(const Decimal& value) { return value.Abs(); }
@@ -130,9 +153,9 @@ constexpr char kBinary[] = "(numeric, numeric) -> numeric";
 constexpr char kScaled[] = "(numeric, int4) -> numeric";
 
 constexpr ScalarRow kFunctions[] = {
-    {"+", kBinary, kImmutable, Kernel<QuickBinary<decimal::AddSmall, decimal::Add>>},
-    {"-", kBinary, kImmutable, Kernel<QuickBinary<decimal::SubtractSmall, decimal::Subtract>>},
-    {"*", kBinary, kImmutable, Kernel<QuickBinary<decimal::MultiplySmall, decimal::Multiply>>},
+    {"+", kBinary, kImmutable, {RunInLanes<LaneOperation::kAdd, kAdd>}},
+    {"-", kBinary, kImmutable, {RunInLanes<LaneOperation::kSubtract, kSubtract>}},
+    {"*", kBinary, kImmutable, {RunInLanes<LaneOperation::kMultiply, kMultiply>}},
     {"/", kBinary, kImmutable, Kernel<Binary<decimal::Divide>>},
     {"%", kBinary, kImmutable, Kernel<Binary<decimal::Modulo>>},
     {"^", kBinary, kImmutable, Kernel<Binary<decimal::Power>>},
