@@ -7,7 +7,7 @@
 #include <cstring>
 #include <optional>
 
-#include "absl/strings/ascii.h"
+#include "core/base/settings.h"
 
 namespace tenon {
 namespace {
@@ -46,13 +46,8 @@ const char* FindContradiction(const IndexMethod& method) {
 }
 
 std::optional<double> ParseBoolean(const std::string& text) {
-  const std::string word = absl::AsciiStrToLower(text);
-  const auto abbreviates = [&](std::string_view whole) { return whole.starts_with(word); };
-  if (word.empty() || word == "1" || word == "on" || abbreviates("true") || abbreviates("yes")) {
-    return 1;
-  }
-  if (word == "0" || word == "off" || abbreviates("false") || abbreviates("no")) return 0;
-  return std::nullopt;
+  const std::optional<bool> value = text.empty() ? true : ParseBoolOption(text);
+  return value ? std::optional<double>(*value) : std::nullopt;
 }
 
 std::optional<double> ParseNumber(const std::string& text) {
