@@ -20,8 +20,8 @@ namespace tenon {
 using SettingList = std::vector<std::pair<std::string, std::string>>;
 
 // The superuser and the database that a new data directory starts with.
-inline constexpr std::string_view kFirstRole = "postgres";
-inline constexpr std::string_view kFirstDatabase = "postgres";
+inline constexpr std::string_view kDefaultRole = "postgres";
+inline constexpr std::string_view kDefaultDatabase = "postgres";
 
 // Threads that run sessions need this much stack.
 inline constexpr size_t kSessionStackBytes = size_t{8} << 20;

@@ -35,10 +35,10 @@ Status WriteSecretFile(const std::string& directory, const std::string& path,
 }  // namespace
 
 Status EnsureFirstPassword(Database& database, const std::string& data_dir) {
-  if (database.PasswordVerifier(kFirstRole)) return OkStatus();
+  if (database.PasswordVerifier(kDefaultRole)) return OkStatus();
   SilentClient client;
   const auto session =
-      database.Connect({std::string(kFirstRole), std::string(kFirstDatabase)}, client);
+      database.Connect({std::string(kDefaultRole), std::string(kDefaultDatabase)}, client);
   if (!session.ok()) return OkStatus();  // The administrator has retired that role or database.
 
   // The file comes first: a crash in between then only leads to another password.
@@ -46,10 +46,10 @@ Status EnsureFirstPassword(Database& database, const std::string& data_dir) {
   const std::string path = data_dir + "/password";
   RETURN_IF_ERROR(WriteSecretFile(data_dir, path, password + "\n"));
   const std::lock_guard lock(**session);
-  RETURN_IF_ERROR((*session)->Execute(Cat("ALTER ROLE ", kFirstRole, " PASSWORD '",
+  RETURN_IF_ERROR((*session)->Execute(Cat("ALTER ROLE ", kDefaultRole, " PASSWORD '",
                                           ScramVerifier::ForPassword(password).ToString(), "'"),
                                       /*sync=*/true));
-  LogInfo("the password of ", kFirstRole, " is in ", path);
+  LogInfo("the password of ", kDefaultRole, " is in ", path);
   return OkStatus();
 }
 

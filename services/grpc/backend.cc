@@ -44,7 +44,7 @@ Backend::~Backend() {
 }
 
 StatusOr<std::string> Backend::Authenticate(const grpc::ServerContextBase& context) {
-  std::string role(kFirstRole);
+  std::string role(kDefaultRole);
   std::string password;
   const auto& metadata = context.client_metadata();
   if (const auto found = metadata.find("authorization"); found != metadata.end()) {

@@ -94,7 +94,7 @@ class Backend {
 
 // `name`, or the default if it is empty.
 inline std::string DatabaseOrDefault(const std::string& name) {
-  return name.empty() ? std::string(kFirstDatabase) : name;
+  return name.empty() ? std::string(kDefaultDatabase) : name;
 }
 
 }  // namespace tenon::rpc

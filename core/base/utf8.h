@@ -1,0 +1,20 @@
+#ifndef TENON_CORE_BASE_UTF8_H_
+#define TENON_CORE_BASE_UTF8_H_
+
+#include <string_view>
+
+#include "core/base/status.h"
+
+namespace tenon {
+
+// Whether `text` is valid UTF-8 without NUL, as all text inside the server is.
+bool IsValidText(std::string_view text);
+
+// The same, as 22021 that shows the first bad bytes.
+Status CheckText(std::string_view text);
+
+size_t CountCharacters(std::string_view text);
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_BASE_UTF8_H_

@@ -1,0 +1,176 @@
+#include "core/engine/engine.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/log.h"
+#include "core/base/utf8.h"
+#include "core/engine/cursor_functions.h"
+#include "core/engine/local_session.h"
+#include "core/engine/statements.h"
+#include "core/storage/storage.h"
+
+namespace tenon {
+namespace {
+
+StorageOptions StorageOptionsFor(const std::string& directory, const SettingValues& settings) {
+  StorageOptions options;
+  options.directory = directory;
+  options.buffer_pool_bytes = static_cast<size_t>(settings.shared_buffers_pages) * 8192;
+  options.max_wal_bytes = static_cast<uint64_t>(settings.max_wal_size_mb) << 20;
+  options.checkpoint_timeout = std::chrono::seconds(settings.checkpoint_timeout_s);
+  options.max_open_files = settings.max_files_per_process;
+  options.fsync = settings.fsync;
+  options.log = [](std::string_view line) { LogInfo(line); };
+  return options;
+}
+
+// Every Session is one of these.
+LocalSession& Local(Session& session) { return static_cast<LocalSession&>(session); }
+
+}  // namespace
+
+StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& options) {
+  auto engine = std::make_unique<Engine>(options.plugin_dir);
+  RETURN_IF_ERROR(engine->Start(options));
+  return engine;
+}
+
+StatusOr<std::vector<std::string>> Database::Check(const std::string& data_dir) {
+  return NotSupported("--check");
+}
+
+Engine::Engine(const std::string& plugin_dir)
+    : server_context_{.registry = &registry_,
+                      .indexes = &indexes_,
+                      .resolver = &PluginHost::Resolver()},
+      plugins_(server_context_, registry_, indexes_, setting_registry_, plugin_dir) {}
+
+Engine::~Engine() = default;
+
+Status Engine::Start(const DatabaseOptions& options) {
+  for (const auto& [name, value] : options.settings)
+    RETURN_IF_ERROR(setting_registry_.SetDefault(name, value));
+  const SettingValues& values = settings();
+  server_context_.workers = &workers_.emplace(values.max_parallel_workers);
+  plan_cache_.emplace(values.plan_cache_entries);
+  sessions_.emplace(values.max_connections);
+  ASSIGN_OR_RETURN(store_, DataStore::Open(StorageOptionsFor(options.data_dir, values)));
+  server_context_.store = store_.get();
+  RETURN_IF_ERROR(LoadPlugins());
+  ASSIGN_OR_RETURN(catalog_, Catalog::Open(*store_, registry_));
+  return RunInBackground(kNoOid, [&](SessionContext& session) {
+    for (const Ref<Extension>& extension : session.catalog().List<Extension>()) {
+      LogIfError(plugins_.Load(extension->name), Cat("loading the extension ", extension->name));
+    }
+    return OkStatus();
+  });
+}
+
+Status Engine::LoadPlugins() {
+  RETURN_IF_ERROR(plugins_.LoadAll());
+  return plugins_.LoadLinked(CursorFunctions());
+}
+
+Status Engine::Close() {
+  sessions_->Close();
+  Status status = catalog_->Close();
+  status.Update(store_->Close());
+  return status;
+}
+
+StatusOr<std::unique_ptr<Session>> Engine::Connect(const Login& login, Client& client) {
+  return LocalSession::Connect(*this, login, client);
+}
+
+std::optional<std::string> Engine::PasswordVerifier(std::string_view role_name) {
+  Interrupt interrupt;
+  Transaction transaction(store_->transactions(), interrupt);
+  const Ref<Role> role = CatalogView(*catalog_, transaction).FindRole(role_name);
+  if (role == nullptr || !role->can_login || role->password_verifier.empty() ||
+      role->valid_until < CurrentTimestamp()) {
+    return std::nullopt;
+  }
+  return role->password_verifier;
+}
+
+Status Engine::RunInBackground(Oid database, const std::function<Status(SessionContext&)>& work) {
+  Settings settings(setting_registry_);
+  Interrupt interrupt;
+  Transaction transaction(store_->transactions(), interrupt);
+  CatalogView catalog(*catalog_, transaction, database);
+  SessionContext session(server_context_, settings, interrupt, transaction, catalog);
+  session.login_role = kFirstSuperuser;
+  transaction.Begin();
+  transaction.BeginStatement();
+  Status status = work(session);
+  if (status.ok()) return transaction.Commit();
+  transaction.Abort();
+  return status;
+}
+
+std::vector<PluginSummary> Engine::ListPlugins() {
+  std::vector<PluginSummary> summaries;
+  for (const PluginInfo& plugin : plugins_.List()) {
+    if (plugin.path.empty()) continue;
+    summaries.push_back({plugin.name, plugin.version, plugin.description,
+                         std::filesystem::path(plugin.path).filename()});
+  }
+  return summaries;
+}
+
+StatusOr<PluginSummary> Engine::EnsurePlugin(std::string_view name) {
+  RETURN_IF_ERROR(CheckText(name));
+  RETURN_IF_ERROR(plugins_.Load(name));
+  for (PluginSummary& plugin : ListPlugins()) {
+    if (plugin.name == name || plugin.file == Cat(name, ".so")) return std::move(plugin);
+  }
+  return SqlError(sqlstate::kUndefinedFile, "there is no plugin ", Quoted(name),
+                  " in the plugin folder");
+}
+
+StatusOr<PluginSummary> Engine::LoadPlugin(Session& session, std::string_view file) {
+  RETURN_IF_ERROR(Local(session).RunAlone(
+      [](SessionContext& context) { return RequireSuperuser(context, "load a plugin"); }));
+  if (file.ends_with(".so")) file.remove_suffix(3);
+  return EnsurePlugin(file);
+}
+
+Status Engine::Backup(Session& session, const std::string& directory) {
+  return Local(session).RunAlone([&](SessionContext& context) -> Status {
+    RETURN_IF_ERROR(RequireSuperuser(context, "take a backup"));
+    RETURN_IF_ERROR(CheckText(directory));
+    if (!directory.starts_with('/'))
+      return SqlError(sqlstate::kInvalidName, "the backup directory must be an absolute path");
+    return store_->storage().Backup(directory, context.interrupt()).status();
+  });
+}
+
+StatusOr<std::vector<MetricSample>> Engine::Metrics(Session& /*session*/) {
+  const StorageStatistics storage = store_->storage().statistics();
+  const PlanCache::Statistics plans = plan_cache_->statistics();
+  const std::pair<const char*, uint64_t> figures[] = {
+      {"sessions", sessions_->size()},
+      {"deadlocks_total", store_->transactions().deadlock_count()},
+      {"buffer_pool_pages", storage.pool_pages},
+      {"buffer_pool_cached_pages", storage.cached_pages},
+      {"buffer_pool_dirty_pages", storage.dirty_pages},
+      {"buffer_pool_reads_total", storage.page_reads},
+      {"buffer_pool_writes_total", storage.page_writes},
+      {"buffer_pool_evictions_total", storage.evictions},
+      {"wal_records_total", storage.wal_records},
+      {"wal_page_images_total", storage.wal_page_images},
+      {"wal_bytes_total", storage.wal_bytes},
+      {"wal_syncs_total", storage.wal_syncs},
+      {"checkpoints_total", storage.checkpoints},
+      {"plan_cache_plans", plans.plans},
+      {"plan_cache_lookups_total", plans.lookups},
+      {"plan_cache_additions_total", plans.additions},
+  };
+  std::vector<MetricSample> samples;
+  for (const auto& [name, value] : figures)
+    samples.push_back({Cat("tenon_", name), {}, static_cast<double>(value)});
+  return samples;
+}
+
+}  // namespace tenon

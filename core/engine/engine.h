@@ -1,0 +1,76 @@
+#ifndef TENON_CORE_ENGINE_ENGINE_H_
+#define TENON_CORE_ENGINE_ENGINE_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/settings.h"
+#include "core/base/timeout.h"
+#include "core/catalog/catalog.h"
+#include "core/catalog/registry.h"
+#include "core/engine/database.h"
+#include "core/engine/plan_cache.h"
+#include "core/engine/session_directory.h"
+#include "core/heap/store.h"
+#include "core/host/plugin_host.h"
+#include "core/index/index_registry.h"
+#include "core/runtime/session_context.h"
+#include "core/runtime/worker_pool.h"
+
+namespace tenon {
+
+// The Database: it owns all that sessions share.
+class Engine final : public Database {
+ public:
+  explicit Engine(const std::string& plugin_dir);
+  ~Engine() override;
+
+  Status Start(const DatabaseOptions& options);
+
+  StatusOr<std::unique_ptr<Session>> Connect(const Login& login, Client& client) override;
+  std::optional<std::string> PasswordVerifier(std::string_view role) override;
+  const SettingValues& settings() const override { return setting_registry_.defaults(); }
+  std::vector<PluginSummary> ListPlugins() override;
+  StatusOr<PluginSummary> LoadPlugin(Session& session, std::string_view file) override;
+  Status Backup(Session& session, const std::string& directory) override;
+  StatusOr<std::vector<MetricSample>> Metrics(Session& session) override;
+  void EndSessions() override { sessions_->Close(); }
+  Status Close() override;
+
+  // Loads NAME.so from the plugin folder, unless it is loaded.
+  StatusOr<PluginSummary> EnsurePlugin(std::string_view name);
+
+  // Runs `work` as the first superuser, in a session and a transaction of its own, and commits
+  // unless it fails. It takes no lock on the database.
+  Status RunInBackground(Oid database, const std::function<Status(SessionContext&)>& work);
+
+  const SettingRegistry& setting_registry() const { return setting_registry_; }
+  const ServerContext& server_context() const { return server_context_; }
+  DataStore& store() { return *store_; }
+  Catalog& catalog() { return *catalog_; }
+  TimeoutManager& timeouts() { return timeouts_; }
+  PlanCache& plan_cache() { return *plan_cache_; }
+  SessionDirectory& sessions() { return *sessions_; }
+
+ private:
+  Status LoadPlugins();
+
+  SettingRegistry setting_registry_;
+  Registry registry_;
+  IndexRegistry indexes_;
+  ServerContext server_context_;
+  PluginHost plugins_;
+  TimeoutManager timeouts_;
+  std::unique_ptr<DataStore> store_;
+  std::unique_ptr<Catalog> catalog_;
+  std::optional<WorkerPool> workers_;
+  std::optional<PlanCache> plan_cache_;
+  std::optional<SessionDirectory> sessions_;
+};
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_ENGINE_ENGINE_H_
