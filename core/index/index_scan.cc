@@ -94,7 +94,7 @@ void IndexScan::Start(std::span<const tenon_scan_key> keys, const tenon_scan_key
 
 void IndexScan::StartEmpty() { state_ = State::kEnded; }
 
-StatusOr<bool> IndexScan::Next() {
+StatusOr<bool> IndexScan::Next(uint32_t budget) {
   do {
     if (state_ == State::kRangeEnded) {
       state_ = index_.has_key_bytes() && ranges_.Next() ? State::kStartRange : State::kEnded;
@@ -104,16 +104,17 @@ StatusOr<bool> IndexScan::Next() {
       return false;
     }
     RETURN_IF_ERROR(index_.context().CheckInterrupt());
-    RETURN_IF_ERROR(ReadMatches());
+    RETURN_IF_ERROR(ReadMatches(budget));
     if (ranges_.tested_columns() > 0 && matches_.count > 0) RETURN_IF_ERROR(TestKeys());
   } while (matches_.count == 0);
   NoteLeaf();
   return true;
 }
 
-Status IndexScan::ReadMatches() {
+Status IndexScan::ReadMatches(uint32_t budget) {
   const IndexMethod& method = index_.method();
   if (state_ == State::kStartRange) {
+    request_.enough = budget < kBatchRows && ranges_.tested_columns() == 0 ? budget : 0;
     request_.low = Slice(ranges_.low());
     request_.high = Slice(ranges_.high());
     RETURN_IF_ERROR(index_.Returned(method.start_scan(handle_, &request_)));

@@ -48,8 +48,9 @@ class IndexScan {
   // Starts a scan that finds nothing.
   void StartEmpty();
 
-  // Moves to the next matches, of which there is at least one. False at the end.
-  StatusOr<bool> Next();
+  // Moves to the next matches, of which there is at least one. False at the end. A `budget` below
+  // kBatchRows says that so many may be all that the caller wants.
+  StatusOr<bool> Next(uint32_t budget = kBatchRows);
 
   // These last until the next move.
   std::span<const RowId> rows() const { return {matches_.rows, matches_.count}; }
@@ -86,7 +87,7 @@ class IndexScan {
   struct Marked;
 
   IndexScan(OpenIndex& index, ScanKind kind, const Heap* heap, bool wants_keys);
-  Status ReadMatches();
+  Status ReadMatches(uint32_t budget);
   Status TestKeys();
   void NoteLeaf();
   tenon_latch* LatchUnchangedLeaf();

@@ -65,7 +65,9 @@ void CheckRandomSearch(IndexClient& client, const Shape& shape, const Entries& t
   std::string high = ordered && random() % 3 != 0 ? some_key() : low;
   if (high < low) low.swap(high);
   const bool backward = ordered && random() % 2 == 0;
-  ASSERT_OK_AND_ASSIGN(Entries found, client.Find(low, high, backward));
+  const auto scan = client.StartScan(ScanKind::kPlain, low, high, backward);
+  const uint32_t budget = random() % 2 == 0 ? kBatchRows : 1 + random() % 20;
+  ASSERT_OK_AND_ASSIGN(Entries found, client.FetchRest(*scan, budget));
   if (backward) std::reverse(found.begin(), found.end());
   ASSERT_TRUE(std::is_sorted(found.begin(), found.end(),
                              [](const Entry& a, const Entry& b) { return a.first < b.first; }));

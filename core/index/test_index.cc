@@ -215,10 +215,10 @@ Status IndexClient::FetchMatches(IndexScan& scan, std::vector<Entry>& out) {
   return OkStatus();
 }
 
-StatusOr<std::vector<IndexClient::Entry>> IndexClient::FetchRest(IndexScan& scan) {
+StatusOr<std::vector<IndexClient::Entry>> IndexClient::FetchRest(IndexScan& scan, uint32_t budget) {
   std::vector<Entry> entries;
   for (;;) {
-    ASSIGN_OR_RETURN(const bool found, scan.Next());
+    ASSIGN_OR_RETURN(const bool found, scan.Next(budget));
     if (!found) return entries;
     RETURN_IF_ERROR(FetchMatches(scan, entries));
   }

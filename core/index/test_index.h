@@ -86,7 +86,7 @@ class IndexClient {
   // Appends the visible rows of the scan's present matches, as the heap has them, and has the
   // dead ones marked.
   Status FetchMatches(IndexScan& scan, std::vector<Entry>& out);
-  StatusOr<std::vector<Entry>> FetchRest(IndexScan& scan);
+  StatusOr<std::vector<Entry>> FetchRest(IndexScan& scan, uint32_t budget = kBatchRows);
   StatusOr<std::vector<Entry>> Find(std::string_view low, std::string_view high,
                                     bool backward = false);
   // The visible rows, without the index.

@@ -19,9 +19,7 @@ const char* FindLayoutFault(Node node) {
   for (uint32_t slot = 0; slot < node.count(); ++slot) {
     const Tuple tuple = node.TupleAt(slot);
     if (tuple.tail <= node.page() + tuples_start) return "a tuple lies in its free space";
-    key.resize(node.KeySize(tuple) + kHeadBytes);
-    node.CopyKey(slot, tuple, key.data());
-    key.resize(node.KeySize(tuple));
+    ReadKey(node, slot, key);
     if (HeadOf(std::string_view(key).substr(node.prefix().size())) != node.Head(slot)) {
       return "a head is not padded with zeros";
     }

@@ -122,6 +122,18 @@ TEST_F(TreeTest, AQueueStopsGrowingAndAnEmptiedTreeIsOneLeaf) {
   EXPECT_EQ(NodeOf(ReadPage(kRootPage)).level(), 0U);
 }
 
+TEST_F(TreeTest, ASmallBudgetCopiesFewMatches) {
+  const std::vector<RowId> rows = Add(Numbers(0, 300));
+  for (const bool backward : {false, true}) {
+    const auto scan = client_.StartScan(ScanKind::kIndexOnly, {}, {}, backward);
+    ASSERT_TRUE(scan->Next(3).value());
+    EXPECT_EQ(scan->rows().size(), 3U);
+    EXPECT_EQ(scan->rows()[0], backward ? rows.back() : rows.front());
+    ASSERT_TRUE(scan->Next(3).value());
+    EXPECT_EQ(scan->rows().size(), 297U);
+  }
+}
+
 TEST_F(TreeTest, AnOversizeKeyIsRefused) {
   const Keys too_large = {std::string(kMaxEntryBytes, 'a')};
   EXPECT_OK(client_.Insert(Padded(Numbers(0, 9), kMaxEntryBytes - 9)));

@@ -17,15 +17,18 @@ void Reserve(std::vector<T>& buffer, size_t size) {
 
 void Scan::Start(const tenon_scan_request& request) {
   request_ = &request;
+  enough_ = request.enough;
   position_ = {View(request.backward != 0 ? request.high : request.low), 0};
 }
 
 void Scan::Resume(std::string_view position) {
+  enough_ = 0;
   saved_.assign(position);
   position_ = {std::string_view(saved_).substr(sizeof(RowId)), Load<RowId>(saved_.data())};
 }
 
 void Scan::Advance() {
+  enough_ = 0;
   saved_.assign(reinterpret_cast<const char*>(&bound_.row), sizeof(RowId)).append(bound_.key);
   position_ = {std::string_view(saved_).substr(sizeof(RowId)), bound_.row};
 }
@@ -40,6 +43,18 @@ Scan::Slots Scan::FindSlots(Node& leaf) const {
   }
   const std::string_view high = View(request_->high);
   return {at, high.empty() ? leaf.count() : leaf.LowerBoundFrom(at, high), at, edge_end};
+}
+
+// Leaves out the slots past the first `enough_`, and sets bound_ to where they start.
+bool Scan::CutShort(Node& leaf, Slots& slots) {
+  if (enough_ == 0 || slots.end - slots.begin <= 2 * enough_) return false;
+  const bool backward = request_->backward != 0;
+  ReadKey(leaf, backward ? slots.end - enough_ : slots.begin + enough_, bound_.key);
+  bound_.row = 0;
+  const uint32_t cut = leaf.LowerBound(bound_.key);
+  if (cut <= slots.begin || cut >= slots.end) return false;
+  (backward ? slots.begin : slots.end) = cut;
+  return true;
 }
 
 bool Scan::CollectKey(const Node& leaf, uint32_t slot, const Tuple& tuple, uint32_t first_match) {
@@ -112,23 +127,24 @@ tenon_status Scan::Next(tenon_matches& matches) {
   for (;;) {
     TENON_TRY(tree_.Descend({position_, backward}, path));
     Visit& leaf = path.last();
-    const Slots slots = FindSlots(leaf.node);
+    Slots slots = FindSlots(leaf.node);
+    const bool cut_short = CutShort(leaf.node, slots);
     if (!Collect(leaf.node, slots) || !IsTrustworthy(leaf)) [[unlikely]] {
       TENON_TRY(tree_.Suspect(leaf));
       continue;
     }
     const bool reached_edge = backward ? slots.begin == 0 : slots.end == leaf.node.count();
-    Visit* ancestor = reached_edge ? BoundingVisit(path, side) : nullptr;
+    Visit* ancestor = reached_edge && !cut_short ? BoundingVisit(path, side) : nullptr;
     if (ancestor != nullptr && !ReadBound(*ancestor, side, bound_)) {
       TENON_TRY(tree_.Suspect(*ancestor));
       continue;
     }
-    matches.is_last = ancestor == nullptr || IsBeyondRange(bound_.position());
+    matches.is_last = !cut_short && (ancestor == nullptr || IsBeyondRange(bound_.position()));
     if (matches.is_last == 0) {
       const bool advances = backward ? position_.key.empty() || bound_.position() < position_
                                      : bound_.position() > position_;
       if (!advances || bound_.key.empty()) {
-        return tree_.file().Damaged(ancestor->page, "its separators are out of order");
+        return tree_.file().Damaged(leaf.page, "its keys or bounds are out of order");
       }
       Advance();
       matches.position = Slice(saved_);

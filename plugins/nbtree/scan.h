@@ -31,6 +31,7 @@ class Scan {
   };
 
   Slots FindSlots(Node& leaf) const;
+  bool CutShort(Node& leaf, Slots& slots);
   bool Collect(Node& leaf, const Slots& slots);
   bool CollectKey(const Node& leaf, uint32_t slot, const Tuple& tuple, uint32_t first_match);
   bool IsBeyondRange(Position bound) const;
@@ -41,6 +42,7 @@ class Scan {
   Position position_;  // Forward, the first place not yet read; backward, the last that was.
   std::string saved_;  // A position after the first: its row, then its key.
   Separator bound_;
+  uint32_t enough_ = 0;
   uint32_t count_ = 0;
   std::vector<RowId> rows_;
   std::vector<uint16_t> places_;

@@ -54,14 +54,17 @@ tenon_status Tree::TooLarge(const Item& item) const {
                "MD5 hash of the value.");
 }
 
+void ReadKey(Node& node, uint32_t slot, std::string& key) {
+  const Tuple tuple = node.TupleAt(slot);
+  key.resize(node.KeySize(tuple) + kHeadBytes);
+  node.CopyKey(slot, tuple, key.data());
+  key.resize(node.KeySize(tuple));
+}
+
 bool ReadBound(Visit& ancestor, Side side, Separator& bound) {
   const uint32_t slot = ancestor.child - (side == Side::kLower ? 1 : 0);
-  const Tuple tuple = ancestor.node.TupleAt(slot);
-  const size_t size = ancestor.node.KeySize(tuple);
-  bound.key.resize(size + kHeadBytes);
-  ancestor.node.CopyKey(slot, tuple, bound.key.data());
-  bound.key.resize(size);
-  bound.row = tuple.SeparatorRow();
+  ReadKey(ancestor.node, slot, bound.key);
+  bound.row = ancestor.node.TupleAt(slot).SeparatorRow();
   return IsTrustworthy(ancestor);
 }
 

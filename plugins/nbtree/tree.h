@@ -82,6 +82,8 @@ inline Visit* BoundingVisit(Path& path, Side side) {
 // Copies that separator. False if the ancestor has changed or is damaged.
 bool ReadBound(Visit& ancestor, Side side, Separator& bound);
 
+void ReadKey(Node& node, uint32_t slot, std::string& key);
+
 inline bool IsTrustworthy(const Visit& visit) {
   return visit.node.sound() && pages::IsValid(visit.view);
 }

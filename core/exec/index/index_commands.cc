@@ -75,7 +75,7 @@ Status VacuumIndex(SessionContext& session, const Index& index,
   return RemoveIndexEntries(*open, dead_rows);
 }
 
-StatusOr<uint64_t> CheckIndex(SessionContext& session, const Table& table, const Index& index) {
+StatusOr<uint64_t> VerifyIndex(SessionContext& session, const Table& table, const Index& index) {
   IndexedTable open;
   RETURN_IF_ERROR(open.Open(session, table, index, /*at_session_snapshot=*/false));
   return AuditIndex(*open.index, *open.table->heap, [&] { return open.rows->Next(); });

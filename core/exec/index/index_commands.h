@@ -39,7 +39,7 @@ Status VacuumIndex(SessionContext& session, const Index& index,
 
 // Verifies the index's structure and that it agrees with the table: XX002 for the first fault.
 // Writers must be locked out. Returns the number of entries.
-StatusOr<uint64_t> CheckIndex(SessionContext& session, const Table& table, const Index& index);
+StatusOr<uint64_t> VerifyIndex(SessionContext& session, const Table& table, const Index& index);
 
 }  // namespace tenon
 

@@ -25,9 +25,9 @@ class MatchReader : public Operator {
   IndexScan& scan() const { return searcher_->scan(); }
 
   // Makes sure that some matches are not yet done, unless there are no more.
-  Status FindMatches() {
+  Status FindMatches(uint32_t budget) {
     if (done_ < match_count_) return OkStatus();
-    ASSIGN_OR_RETURN(const bool found, scan().Next());
+    ASSIGN_OR_RETURN(const bool found, scan().Next(budget));
     done_ = 0;
     match_count_ = found ? scan().rows().size() : 0;
     return OkStatus();
@@ -59,7 +59,7 @@ class PlainScan final : public MatchReader {
   Status Next(uint32_t budget, Batch& out) override {
     out = fetcher_->batch(0);
     while (out.rows.empty()) {
-      RETURN_IF_ERROR(FindMatches());
+      RETURN_IF_ERROR(FindMatches(budget));
       if (match_count_ == 0) break;
       HeapReader& reader = fetcher_->reader();
       ASSIGN_OR_RETURN(const HeapReader::Fetched fetched,
@@ -118,7 +118,7 @@ class IndexOnlyScan final : public MatchReader {
   Status Next(uint32_t budget, Batch& out) override {
     out = {columns_, Rows()};
     while (out.rows.empty()) {
-      RETURN_IF_ERROR(FindMatches());
+      RETURN_IF_ERROR(FindMatches(budget));
       if (match_count_ == 0) break;
       const size_t first = done_;
       const size_t count =

@@ -96,6 +96,9 @@ typedef struct tenon_scan_request {
   uint32_t size;
   uint8_t backward;
   uint8_t wants_keys; /* Fill in the matches' keys and payloads. */
+  /* If not 0, about this many matches may be all that is read: the first call need not give more.
+   */
+  uint16_t enough;
   /* With TENON_INDEX_KEY_BYTES: the keys from `low` up to but without `high`. An empty `high` is
    * no limit. The host turns lists, IS NULL and conditions on later columns into such ranges.
    * Without TENON_INDEX_ORDERED, `low` is a whole key and the only one in the range. */
