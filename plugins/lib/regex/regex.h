@@ -1,8 +1,8 @@
 // PostgreSQL's regular expressions, translated for PCRE2 and run by it.
 //
 // A match has PostgreSQL's extent: the leftmost, and of those the longest, or the shortest if the
-// expression prefers that. Where that text can be divided among the groups in several ways, an
-// earlier alternative wins over a longer one. A lookbehind must be of fixed length.
+// expression prefers that. Its groups are PostgreSQL's too, except that with back-references they
+// are the first that backtracking finds. A lookbehind must be of fixed length.
 #ifndef PLUGINS_LIB_REGEX_REGEX_H_
 #define PLUGINS_LIB_REGEX_REGEX_H_
 

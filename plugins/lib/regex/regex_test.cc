@@ -38,6 +38,13 @@ TEST(Regex, FirstQuantifierDecidesBetweenLongestAndShortest) {
   EXPECT_EQ(Find("abc01234xyz", "(?:(.*?)(\\d+)(.*)){1,1}"), "abc01234xyz|abc|01234|xyz");
 }
 
+TEST(Regex, EarlierGroupsChooseFirst) {
+  EXPECT_EQ(Find("abcd", "(a|ab)(c|bcd)(d*)"), "abcd|ab|c|d");
+  EXPECT_EQ(Find("abc", "(.+)+"), "abc|c");
+  EXPECT_EQ(Find("abc", "(.*)*"), "abc|abc");
+  EXPECT_EQ(Find("ab", "(?:(a)|b)*"), "ab|NULL");
+}
+
 TEST(Regex, TranslatesEscapesAndClasses) {
   EXPECT_EQ(Find("a bc d", "\\m\\w\\w\\M"), "bc");
   EXPECT_EQ(Find("a\\b", "\\B"), "\\");

@@ -96,16 +96,9 @@ std::string_view ClassOfEscape(char letter) {
   }
 }
 
-enum class Preference { kNone, kLongest, kShortest };
-
-struct Fragment {
-  std::string text;
-  Preference preference = Preference::kNone;
-  bool is_constraint = false;
-  bool is_group = false;
-};
-
-Fragment Constraint(std::string text) { return {std::move(text), Preference::kNone, true}; }
+Part Constraint(std::string pattern) {
+  return {.pattern = std::move(pattern), .is_constraint = true};
+}
 
 // A recursive-descent parser. After an error it sees the end of the pattern, and so unwinds.
 class Translator {
@@ -115,12 +108,10 @@ class Translator {
   Translation Run() && {
     ParsePrefixes();
     if (options_.syntax == Syntax::kLiteral) {
-      while (!rest_.empty()) result_.pattern += Literal(TakeCodePoint());
+      while (!rest_.empty()) result_.whole.pattern += Literal(TakeCodePoint());
     } else {
-      Fragment whole = ParseAlternatives();
+      result_.whole = ParseAlternatives();
       if (!rest_.empty()) Fail(kBadParentheses);
-      result_.pattern = std::move(whole.text);
-      result_.prefers_shortest = whole.preference == Preference::kShortest;
     }
     result_.ignore_case = options_.ignore_case;
     return std::move(result_);
@@ -132,7 +123,7 @@ class Translator {
   std::string_view closer() const { return basic() ? "\\)" : ")"; }
   char Peek(size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
 
-  Fragment Fail(const char* error) {
+  Part Fail(const char* error) {
     if (result_.error == nullptr) result_.error = error;
     rest_ = {};
     return {};
@@ -195,13 +186,13 @@ class Translator {
     if (!Take(")")) Fail("invalid embedded option");
   }
 
-  Fragment ParseAlternatives() {
-    Fragment all = ParseBranch();
-    while (!basic() && Take("|")) {
-      Append(all.text, '|', ParseBranch().text);
-      all.preference = Preference::kLongest;
-      result_.extent_is_ambiguous = true;
-    }
+  Part ParseAlternatives() {
+    Part first = ParseBranch();
+    if (basic() || Peek() != '|') return first;
+    result_.is_ambiguous = true;
+    Part all;
+    AppendAlternative(all, std::move(first));
+    while (Take("|")) AppendAlternative(all, ParseBranch());
     return all;
   }
 
@@ -210,13 +201,12 @@ class Translator {
     return rest_.starts_with(closer()) && (depth_ > 0 || options_.syntax != Syntax::kExtended);
   }
 
-  Fragment ParseBranch() {
-    Fragment branch;
+  Part ParseBranch() {
+    Part branch;
     for (SkipIgnored(); !AtBranchEnd(); SkipIgnored()) {
-      Fragment atom = basic() ? ParseBasicAtom(branch.text.empty()) : ParseAtom();
+      Part atom = basic() ? ParseBasicAtom(branch.pattern.empty()) : ParseAtom();
       if (!atom.is_constraint) ParseQuantifier(atom);
-      branch.text += atom.text;
-      if (branch.preference == Preference::kNone) branch.preference = atom.preference;
+      AppendToSequence(branch, std::move(atom));
     }
     return branch;
   }
@@ -226,8 +216,7 @@ class Translator {
     return Peek() == '*' || Peek() == '+' || Peek() == '?' || (Peek() == '{' && IsDigit(Peek(1)));
   }
 
-  // Returns "{m}", "{m,}" or "{m,n}".
-  std::string ParseBounds() {
+  Quantifier ParseBounds() {
     const uint32_t low = TakeNumber(10, 1, rest_.size()).value_or(0);
     SkipIgnored();
     const bool ranged = Take(",");
@@ -238,35 +227,34 @@ class Translator {
     if (!Take(basic() ? "\\}" : "}") || low > high.value_or(kMaxRepeat) || high > kMaxRepeat) {
       Fail("invalid repetition count(s)");
     }
-    return ranged ? Cat('{', low, ',', high ? Cat(*high) : "", '}') : Cat('{', low, '}');
+    return {low, high.value_or(kUnbounded), ranged ? Preference::kLongest : Preference::kNone};
   }
 
-  void ParseQuantifier(Fragment& atom) {
+  void ParseQuantifier(Part& atom) {
     SkipIgnored();
     if (!AtQuantifier()) return;
-    const std::string quantifier = Take("{") || Take("\\{")
-                                       ? ParseBounds()
-                                       : std::string(1, static_cast<char>(TakeCodePoint()));
-    const bool lazy = advanced() && Take("?");
-    if (quantifier.front() != '{' || quantifier.find(',') != std::string::npos) {
-      atom.preference = lazy ? Preference::kShortest : Preference::kLongest;
+    Quantifier quantifier{Peek() == '+' ? 1U : 0U, Peek() == '?' ? 1 : kUnbounded,
+                          Preference::kLongest};
+    if (Take("{") || Take("\\{")) {
+      quantifier = ParseBounds();
+    } else {
+      rest_.remove_prefix(1);
     }
-    result_.extent_is_ambiguous |= lazy || atom.is_group;
-    // This quantifier exists only to turn a group's preference round.
-    atom.text = lazy && quantifier == "{1,1}" ? Cat("(?U:", atom.text, ')')
-                                              : Cat(atom.text, quantifier, lazy ? "?" : "");
+    const bool lazy = advanced() && Take("?");
+    if (lazy && quantifier.preference != Preference::kNone)
+      quantifier.preference = Preference::kShortest;
+    result_.is_ambiguous |= lazy || atom.pattern.starts_with('(');
+    atom = Repeated(std::move(atom), quantifier);
     SkipIgnored();
     if (AtQuantifier()) Fail(kBadQuantifier);
   }
 
-  Fragment LineStart() const {
+  Part LineStart() const {
     return Constraint(options_.anchors_at_newlines ? "(?<![^\\n])" : "\\A");
   }
-  Fragment LineEnd() const {
-    return Constraint(options_.anchors_at_newlines ? "(?![^\\n])" : "\\z");
-  }
+  Part LineEnd() const { return Constraint(options_.anchors_at_newlines ? "(?![^\\n])" : "\\z"); }
 
-  Fragment ParseAtom() {
+  Part ParseAtom() {
     if (AtQuantifier()) return Fail(kBadQuantifier);
     if (Take("^")) return LineStart();
     if (Take("$")) return LineEnd();
@@ -274,9 +262,9 @@ class Translator {
       for (const std::string_view opener : {"(?=", "(?!", "(?<=", "(?<!"}) {
         if (!Take(opener)) continue;
         ++lookarounds_;
-        const Fragment inside = ParseGroup(false);
+        const Part inside = ParseGroup(false);
         --lookarounds_;
-        return Constraint(Cat(opener, inside.text.substr(std::string_view("(?:").size())));
+        return Constraint(Cat(opener, inside.pattern.substr(std::string_view("(?:").size())));
       }
       if (Take("(?:")) return ParseGroup(false);
       if (Take("\\")) return ParseEscape();
@@ -284,7 +272,7 @@ class Translator {
     return Take("(") ? ParseGroup(lookarounds_ == 0) : ParseCommonAtom();
   }
 
-  Fragment ParseBasicAtom(bool first) {
+  Part ParseBasicAtom(bool first) {
     if (first && Take("^")) return LineStart();
     if ((rest_ == "$" || rest_.starts_with("$\\)")) && Take("$")) return LineEnd();
     if (rest_.starts_with("\\{")) return Fail(kBadQuantifier);
@@ -296,7 +284,7 @@ class Translator {
     return ParseCommonAtom();
   }
 
-  Fragment ParseCommonAtom() {
+  Part ParseCommonAtom() {
     if (Take(".")) return {options_.dot_excludes_newline ? "[^\\n]" : "."};
     if (Take("[[:<:]]")) return Constraint(WordEdge(false, true));
     if (Take("[[:>:]]")) return Constraint(WordEdge(true, false));
@@ -305,28 +293,28 @@ class Translator {
     return {Literal(TakeCodePoint())};
   }
 
-  Fragment ParseGroup(bool captures) {
+  Part ParseGroup(bool captures) {
     if (++depth_ > kMaxDepth) Fail("regular expression is too complex");
     const size_t index = group_is_closed_.size();
     if (captures) group_is_closed_.push_back(false);
-    const Fragment inside = ParseAlternatives();
+    Part inside = ParseAlternatives();
     if (!Take(closer())) Fail(kBadParentheses);
     if (captures) group_is_closed_[index] = true;
     --depth_;
-    return {Cat(captures ? "(" : "(?:", inside.text, ')'), inside.preference, false, true};
+    return Parenthesized(std::move(inside), captures ? static_cast<uint32_t>(index) + 1 : 0);
   }
 
-  Fragment BackReference(uint32_t number) {
+  Part BackReference(uint32_t number) {
     if (lookarounds_ > 0 || number > group_is_closed_.size() || !group_is_closed_[number - 1]) {
       return Fail("invalid backreference number");
     }
     result_.has_back_references = true;
-    result_.extent_is_ambiguous = true;
+    result_.is_ambiguous = true;
     return {Cat("\\g{", number, '}')};
   }
 
   // These two follow a backslash.
-  Fragment ParseEscape() {
+  Part ParseEscape() {
     if (Take("A")) return Constraint("\\A");
     if (Take("Z")) return Constraint("\\z");
     if (Take("m")) return Constraint(WordEdge(false, true));
@@ -418,7 +406,7 @@ class Translator {
     return Cat(Literal(low), '-', Literal(std::min(high, kMaxCodePoint)));
   }
 
-  Fragment ParseBrackets() {
+  Part ParseBrackets() {
     const bool negated = Take("^");
     std::string members = negated && options_.dot_excludes_newline ? "\\n" : "";
     std::string complements;  // \D, \S and \W, each as an alternative.
