@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <cstring>
+
+#include "plugins/expr/program.h"
+
+namespace tenon::expr {
+namespace {
+
+void ClearNulls(Vector& vector, uint32_t capacity) {
+  if (vector.has_nulls != 0) std::memset(vector.nulls, 0, capacity);
+  vector.has_nulls = 0;
+}
+
+// Sets `to` to those of `rows` that pass. They may be its own.
+template <typename Test>
+void Choose(Rows rows, Selection& to, Test passes) {
+  uint16_t* const kept = to.storage;
+  uint32_t count = 0;
+  for (const uint16_t row : rows) {
+    kept[count] = row;
+    count += passes(row) ? 1 : 0;
+  }
+  to.rows = {kept, count};
+}
+
+// Tests a boolean vector. A NULL row's byte may hold anything.
+struct Is {
+  Is(const Vector& vector, bool wanted)
+      : values(Values<uint8_t>(vector)),
+        nulls(vector.nulls),
+        mask(vector.row_mask),
+        value(wanted) {}
+  bool operator()(uint32_t row) const {
+    return (nulls[row & mask] | (values[row & mask] ^ value)) == 0;
+  }
+  const uint8_t* values;
+  const uint8_t* nulls;
+  uint32_t mask;
+  uint8_t value;
+};
+
+void KeepTrue(const Vector& condition, Selection& selection) {
+  const Rows rows = selection.rows;
+  if (condition.has_nulls == 0 && !IsConstant(condition) && rows.dense()) {
+    // Most batches pass or fail whole, and a sum finds those far faster than a selection.
+    uint32_t passing = 0;
+    for (uint32_t row = 0; row < rows.count; ++row) passing += Values<uint8_t>(condition)[row];
+    if (passing == 0) selection.rows.count = 0;
+    if (passing == 0 || passing == rows.count) return;
+  }
+  Choose(rows, selection, Is(condition, true));
+}
+
+void Copy(const Vector from, Rows rows, Vector& to) {
+  VisitElement(to.width, [&]<typename T>(T) {
+    T* const values = Values<T>(to);
+    for (const uint32_t row : rows) Store(values + row, Load<T>(&ValueAt<T>(from, row)));
+  });
+  if (from.has_nulls == 0 && to.has_nulls == 0) return;
+  uint8_t* const nulls = to.nulls;
+  for (const uint32_t row : rows) nulls[row] = from.nulls[row & from.row_mask];
+  to.has_nulls = 1;
+}
+
+void Fold(const Step& step) {
+  const Vector term = *step.source;
+  Vector& result = *step.result;
+  const Is decides(term, step.flag);
+  uint8_t* const values = Values<uint8_t>(result);
+  const uint8_t undecided = step.flag ? 0 : 1;
+  if (term.has_nulls != 0 || result.has_nulls != 0) {
+    for (const uint32_t row : step.rows->rows) {
+      result.nulls[row] = decides(row) ? 0 : result.nulls[row] | term.nulls[row & term.row_mask];
+    }
+    result.has_nulls = 1;
+  }
+  Choose(step.rows->rows, *step.rows, [&](uint32_t row) {
+    const bool decided = decides(row);
+    values[row] = undecided ^ static_cast<uint8_t>(decided);
+    return !decided;
+  });
+}
+
+class Interpreter {
+ public:
+  explicit Interpreter(uint32_t capacity) : capacity_(capacity) {}
+
+  bool failed() const { return failed_; }
+  uint32_t failed_row() const { return failed_row_; }
+
+  // False after an error that ends the run. One that belongs to a row only drops that row and the
+  // later ones, so that an error of an earlier row in a later step can still take its place.
+  bool Execute(const Step& step) {
+    const Rows rows = step.rows->rows;
+    if (rows.empty()) {
+      if (step.target != nullptr) step.target->rows = {};
+      return true;
+    }
+    switch (step.op) {
+      case Op::kCall:
+        return Call(step, rows);
+      case Op::kNot:
+        ClearNulls(*step.result, capacity_);
+        Copy(*step.source, rows, *step.result);
+        for (const uint32_t row : rows) Values<uint8_t>(*step.result)[row] ^= 1;
+        break;
+      case Op::kIsNull:
+        for (const uint32_t row : rows) Values<bool>(*step.result)[row] = IsNull(*step.source, row);
+        break;
+      case Op::kIn:
+        ClearNulls(*step.result, capacity_);
+        step.set->Test(*step.source, {step.args, step.arg_count}, rows, *step.result);
+        break;
+      case Op::kBeginTry:
+        if (std::exchange(step.catcher->any, false))
+          std::memset(step.catcher->caught, 0, capacity_);
+        [[fallthrough]];
+      case Op::kBegin:
+        ClearNulls(*step.result, capacity_);
+        step.target->rows = rows;
+        break;
+      case Op::kFill:
+        for (const uint32_t row : rows) Values<bool>(*step.result)[row] = step.flag;
+        break;
+      case Op::kFold:
+        Fold(step);
+        break;
+      case Op::kKeepTrue:
+        KeepTrue(*step.source, *step.rows);
+        break;
+      case Op::kTakeTrue: {
+        const Is holds(*step.source, true);
+        Choose(rows, *step.target, holds);
+        if (!step.target->rows.empty())
+          Choose(rows, *step.rows, [&](uint32_t row) { return !holds(row); });
+        break;
+      }
+      case Op::kTakeSet:
+        Copy(*step.source, rows, *step.result);
+        Choose(rows, *step.rows, [&](uint32_t row) { return IsNull(*step.source, row); });
+        break;
+      case Op::kCopy:
+        Copy(*step.source, rows, *step.result);
+        break;
+      case Op::kCaught:
+        step.target->rows = {};
+        if (step.catcher->any) {
+          Choose(rows, *step.target, [&](uint32_t row) { return step.catcher->caught[row] != 0; });
+        }
+        break;
+    }
+    return true;
+  }
+
+ private:
+  bool Call(const Step& step, Rows rows) {
+    Vector& result = *step.result;
+    ClearNulls(result, capacity_);
+    result.row_mask = kEveryRow;
+    const bool once = !step.flag && std::all_of(step.args, step.args + step.arg_count,
+                                                [](const Vector* arg) { return IsConstant(*arg); });
+    uint8_t caught_once = 0;
+    tenon_row_errors errors{};
+    if (step.catcher != nullptr) errors.caught = once ? &caught_once : step.catcher->caught;
+    const tenon_status status = host->functions->invoke(
+        step.call, step.args, once ? Rows::First(1) : rows, &result, &errors);
+    if (once) result.row_mask = 0;
+
+    if (status != TENON_OK) [[unlikely]] {
+      failed_ = true;
+      failed_row_ = once && errors.failed_row != TENON_NO_ROW ? rows[0] : errors.failed_row;
+      if (failed_row_ == TENON_NO_ROW) return false;
+      for (Selection* selection = step.rows; selection != nullptr; selection = selection->parent) {
+        Rows& kept = selection->rows;
+        kept.count = static_cast<uint32_t>(std::lower_bound(kept.begin(), kept.end(), failed_row_) -
+                                           kept.begin());
+      }
+    } else if (errors.caught_count != 0) {
+      if (once) {
+        for (const uint32_t row : rows) step.catcher->caught[row] = 1;
+      }
+      DropCaught(*step.catcher, step.rows);
+    }
+    return true;
+  }
+
+  // From the inside out: a selection may share the ids of its parent, which are about to change.
+  static void DropCaught(Catcher& catcher, Selection* selection) {
+    catcher.any = true;
+    for (; selection != catcher.body->parent; selection = selection->parent) {
+      Choose(selection->rows, *selection, [&](uint32_t row) { return catcher.caught[row] == 0; });
+    }
+  }
+
+  const uint32_t capacity_;
+  bool failed_ = false;
+  uint32_t failed_row_ = TENON_NO_ROW;
+};
+
+}  // namespace
+
+Program::~Program() {
+  for (const Step& step : steps) {
+    if (step.op == Op::kCall && step.call != nullptr) host->functions->close(step.call);
+  }
+}
+
+tenon_status Program::Run(const Vector* const* input_vectors, Rows rows,
+                          tenon_program_result& result) {
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = *input_vectors[i];
+  root->rows = rows;
+  Interpreter interpreter(capacity);
+  for (const Step& step : steps) {
+    if (interpreter.Execute(step)) continue;
+    root->rows = {};
+    break;
+  }
+  result = {root->rows, outputs.data(), interpreter.failed_row()};
+  return interpreter.failed() ? TENON_FAILED : TENON_OK;
+}
+
+}  // namespace tenon::expr
