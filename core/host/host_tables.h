@@ -1,0 +1,26 @@
+// The host's side of the ABI, a table for each of its headers.
+#ifndef TENON_CORE_HOST_HOST_TABLES_H_
+#define TENON_CORE_HOST_HOST_TABLES_H_
+
+#include <memory>
+
+#include "core/runtime/function_call.h"
+#include "tenon/abi.h"
+
+namespace tenon {
+
+const tenon_session_api& SessionApi();
+const tenon_type_api& TypeApi();
+const tenon_function_api& FunctionApi();
+const tenon_evaluator_api& EvaluatorApi();
+
+// Fails for the session of a plugin that is loading.
+Status RequireCatalog(const SessionContext& session);
+
+// Gives a plugin the call that it asked to open, or raises the error.
+tenon_status HandOver(SessionContext& session, StatusOr<std::unique_ptr<FunctionCall>> opened,
+                      tenon_call** call);
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_HOST_HOST_TABLES_H_

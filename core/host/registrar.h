@@ -1,0 +1,35 @@
+#ifndef TENON_CORE_HOST_REGISTRAR_H_
+#define TENON_CORE_HOST_REGISTRAR_H_
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/catalog/registry.h"
+#include "core/index/host_api.h"
+#include "core/runtime/session_context.h"
+
+namespace tenon {
+
+// The ABI's tenon_registrar: all that a plugin has asked for so far.
+struct HostRegistrar : IndexRegistrar {
+  using IndexRegistrar::IndexRegistrar;
+
+  static HostRegistrar& From(tenon_registrar* handle) {
+    return *static_cast<HostRegistrar*>(handle);
+  }
+
+  Registrations registrations;
+};
+
+// A plugin's descriptor at the host's size. What an older plugin lacks is zero.
+template <typename Descriptor>
+Descriptor ReadDescriptor(const Descriptor* given) {
+  Descriptor copy{};
+  if (given != nullptr) std::memcpy(&copy, given, std::min<size_t>(given->size, sizeof copy));
+  return copy;
+}
+
+}  // namespace tenon
+
+#endif  // TENON_CORE_HOST_REGISTRAR_H_

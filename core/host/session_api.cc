@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <string>
+
+#include "core/host/host_tables.h"
+#include "core/host/registrar.h"
+
+namespace tenon {
+namespace {
+
+// What the last calls returned pointers into.
+struct Answers : SessionContext::Attachment {
+  Report report;
+  tenon_report abi_report;
+  std::string setting;
+};
+
+Status StatusFrom(const tenon_report* given, const char* default_sqlstate) {
+  const tenon_report report = ReadDescriptor(given);
+  const bool has_code = report.sqlstate != nullptr && std::strlen(report.sqlstate) == 5;
+  return SqlError(has_code ? report.sqlstate : default_sqlstate, View(report.message))
+      .Detail(View(report.detail))
+      .Hint(View(report.hint));
+}
+
+tenon_status RaiseError(tenon_session* session, const tenon_report* error) {
+  return SessionContext::From(session).Raise(StatusFrom(error, sqlstate::kInternalError));
+}
+
+const tenon_report* PendingError(tenon_session* handle) {
+  SessionContext& session = SessionContext::From(handle);
+  if (session.pending_error().ok()) return nullptr;
+  Answers& answers = session.attachment<Answers>();
+  const Report& report = answers.report = ReportOf(session.pending_error());
+  answers.abi_report = {sizeof(tenon_report), report.sqlstate.c_str(), Slice(report.message),
+                        Slice(report.detail), Slice(report.hint)};
+  return &answers.abi_report;
+}
+
+void ClearError(tenon_session* session) { SessionContext::From(session).Raise(OkStatus()); }
+
+void Notice(tenon_session* session, int32_t level, const tenon_report* notice) {
+  const bool warns = level == TENON_WARNING;
+  SessionContext::From(session).Notify(warns ? MessageLevel::kWarning : MessageLevel::kNotice,
+                                       StatusFrom(notice, warns ? "01000" : "00000"));
+}
+
+tenon_status CheckInterrupt(tenon_session* handle) {
+  SessionContext& session = SessionContext::From(handle);
+  return session.FromStatus(session.CheckInterrupt());
+}
+
+tenon_status Sleep(tenon_session* handle, int64_t microseconds) {
+  constexpr int64_t kLongest = int64_t{1} << 52;  // Its nanoseconds, added to now, still fit.
+  SessionContext& session = SessionContext::From(handle);
+  if (session.is_worker()) {
+    return session.Raise(SqlError(sqlstate::kInternalError, "only a volatile function may sleep"));
+  }
+  const std::chrono::microseconds duration(std::clamp<int64_t>(microseconds, 0, kLongest));
+  return session.FromStatus(session.interrupt().Sleep(duration));
+}
+
+const char* Setting(tenon_session* handle, const char* name) {
+  SessionContext& session = SessionContext::From(handle);
+  StatusOr<std::string> value = session.settings().Show(name);
+  if (!value.ok()) return nullptr;
+  return (session.attachment<Answers>().setting = *std::move(value)).c_str();
+}
+
+uint64_t SettingsVersion(tenon_session* session) {
+  return SessionContext::From(session).settings().version();
+}
+
+int64_t Time(tenon_session* handle, int32_t which) {
+  const SessionContext& session = SessionContext::From(handle);
+  if (which == TENON_TIME_TRANSACTION) return session.transaction_time();
+  return which == TENON_TIME_STATEMENT ? session.statement_time() : CurrentTimestamp();
+}
+
+}  // namespace
+
+const tenon_session_api& SessionApi() {
+  static constexpr tenon_session_api kTable = {
+      .size = sizeof(tenon_session_api),
+      .raise = RaiseError,
+      .error = PendingError,
+      .clear_error = ClearError,
+      .notice = Notice,
+      .check_interrupt = CheckInterrupt,
+      .sleep = Sleep,
+      .setting = Setting,
+      .settings_version = SettingsVersion,
+      .time = Time,
+  };
+  return kTable;
+}
+
+}  // namespace tenon
