@@ -20,6 +20,7 @@ void Init(Registrar& registrar) {
   RegisterNumericFunctions(registrar);
   RegisterExactAggregates(registrar);
   RegisterNumberFormatting(registrar);
+  RegisterSizes(registrar);
   RegisterRandom(registrar);
   RegisterTextTypes(registrar);
   RegisterTextFunctions(registrar);

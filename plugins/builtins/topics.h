@@ -19,6 +19,7 @@ void RegisterNumericType(Registrar& registrar);
 void RegisterNumericFunctions(Registrar& registrar);
 void RegisterExactAggregates(Registrar& registrar);
 void RegisterNumberFormatting(Registrar& registrar);
+void RegisterSizes(Registrar& registrar);
 void RegisterRandom(Registrar& registrar);
 void RegisterTextTypes(Registrar& registrar);
 void RegisterTextFunctions(Registrar& registrar);

@@ -1,5 +1,4 @@
-// to_char and to_number for numbers, and sizes in readable units.
-#include <array>
+// to_char and to_number for numbers.
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -138,22 +137,6 @@ class Formatter {
   const char* problem_ = nullptr;
 };
 
-// Uses the smallest unit in which the size is below 10240.
-std::string PrettySize(const Decimal& bytes) {
-  constexpr std::array<std::string_view, 6> kUnits = {"bytes", "kB", "MB", "GB", "TB", "PB"};
-  const Decimal limit(10240);
-  Decimal size = bytes;
-  size_t unit = 0;
-  while (unit + 1 < kUnits.size() && Compare(size.Abs(), limit) >= 0) {
-    ++unit;
-    if (bytes.is_finite()) size = Quotient(bytes, Decimal(int64_t{1} << (10 * unit)), 0);
-  }
-  return Cat(size.ToString(), ' ', kUnits[unit]);
-}
-
-std::string PrettyInt8Size(int64_t bytes) { return PrettySize(Decimal(bytes)); }
-std::string PrettyNumericSize(BytesRef bytes) { return PrettySize(ToDecimal(bytes)); }
-
 constexpr ScalarRow kFunctions[] = {
     {"to_char", "(numeric, text) -> text", kStable, Kernel<&Formatter::FromNumeric>},
     {"to_char", "(int4, text) -> text", kStable, Kernel<&Formatter::FromInteger<int32_t>>},
@@ -161,8 +144,6 @@ constexpr ScalarRow kFunctions[] = {
     {"to_char", "(float4, text) -> text", kStable, Kernel<&Formatter::FromFloat<float>>},
     {"to_char", "(float8, text) -> text", kStable, Kernel<&Formatter::FromFloat<double>>},
     {"to_number", "(text, text) -> numeric", kStable, Kernel<&Formatter::ToNumber>},
-    {"pg_size_pretty", "(int8) -> text", kNeverFails, Kernel<PrettyInt8Size>},
-    {"pg_size_pretty", "(numeric) -> text", kNeverFails, Kernel<PrettyNumericSize>},
 };
 
 }  // namespace
