@@ -53,6 +53,8 @@ struct TableAccess {
   Ref<Table> table;
   std::string alias;
   std::vector<TableScanNode::Source> columns;
+  std::vector<TableScanNode::Source>
+      named_columns;    // Those too that only a search reads, for EXPLAIN.
   ExprList conditions;  // Over `columns`, in order, for the rows that are found.
 };
 
@@ -117,9 +119,9 @@ struct TidScanNode : NodeOfKind<TidScanNode, NodeKind::kTidScan>, TableAccess {
 
 // A nested loop that searches an index for a whole batch of inputs[0] at once, and keeps its order.
 //
-// inputs[1] is an IndexScanNode with key bytes, not `ordered`, whose search is one equality for each
-// of the leading keys and nothing else. The arguments read the columns of inputs[0]. The scan's own
-// `conditions` do not, so the same tree also runs as a plain nested loop.
+// inputs[1] is an IndexScanNode with key bytes, not `ordered`, whose search is one equality for
+// each of the leading keys and nothing else. The arguments read the columns of inputs[0]. The
+// scan's own `conditions` do not, so the same tree also runs as a plain nested loop.
 struct IndexJoinNode : NodeOfKind<IndexJoinNode, NodeKind::kIndexJoin> {
   void VisitExprs(ExprVisitor visit) override { VisitEach(conditions, visit); }
 
@@ -130,9 +132,16 @@ struct IndexJoinNode : NodeOfKind<IndexJoinNode, NodeKind::kIndexJoin> {
 // The rows of a table and of all its descendants that `conditions` do not rule out, in no order.
 // The statement locks `table` alone. See child_plans.h.
 struct ChildrenScanNode : NodeOfKind<ChildrenScanNode, NodeKind::kChildrenScan>, TableAccess {
-  void VisitExprs(ExprVisitor visit) override { VisitEach(conditions, visit); }
+  void VisitExprs(ExprVisitor visit) override {
+    VisitEach(conditions, visit);
+    for (SortKey& key : order) visit(key.expr);
+    VisitIfSet(limit, visit);
+  }
 
   std::shared_ptr<ChildPlans> children;
+  // With a `limit`, a child need give no more than its first so many rows in this order.
+  std::vector<SortKey> order;
+  ExprPtr limit;
 };
 
 // The part that a node of one of these kinds has, or null.

@@ -39,8 +39,7 @@ struct Plan {
   std::vector<std::shared_ptr<const ValueAssumption>> assumptions;
 };
 
-// The caller holds the locks on the tree's tables. Like PostgreSQL, it may raise the error of a
-// constant expression that no CASE or the like shields.
+// The caller holds the locks on the tree's tables.
 StatusOr<std::shared_ptr<const Plan>> PlanStatement(SessionContext& session, const NodePtr& bound,
                                                     const PlanOptions& options = {});
 

@@ -24,14 +24,15 @@ struct ExplainOptions {
   bool analyze = false;
   bool verbose = false;
   bool costs = true;
-  bool steps = false;           // List the evaluator's steps too.
-  std::optional<bool> timing;   // Both follow `analyze` unless set.
+  bool steps = false;          // List the evaluator's steps too.
+  std::optional<bool> timing;  // Both follow `analyze` unless set.
   std::optional<bool> summary;
 };
 
 // The lines of the column "QUERY PLAN". With `analyze` it runs the plan and discards its rows, so
 // the caller has begun the statement as for running it.
 StatusOr<std::vector<std::string>> Explain(SessionContext& session, const Plan& plan,
+                                           std::span<const TypeRef> parameter_types,
                                            std::span<const Value> parameters,
                                            const ExplainOptions& options, double planning_ms);
 

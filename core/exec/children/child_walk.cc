@@ -1,0 +1,95 @@
+#include "core/exec/children/child_walk.h"
+
+#include <algorithm>
+
+#include "core/catalog/catalog_view.h"
+#include "core/runtime/session_context.h"
+#include "core/txn/lock.h"
+#include "core/txn/transaction.h"
+
+namespace tenon {
+
+ChildWalk::ChildWalk(OperatorBuilder& builder, const ChildrenScanNode& node)
+    : builder_(builder), session_(builder.session()), node_(node), keys_(session_) {}
+
+Status ChildWalk::Start() {
+  if (root_ == nullptr) {
+    ASSIGN_OR_RETURN(root_, node_.children->ChooserFor(session_, node_, *node_.table));
+  }
+  pending_.clear();
+  PushChosen(*root_);
+  return OkStatus();
+}
+
+StatusOr<Child*> ChildWalk::Next() {
+  while (!pending_.empty()) {
+    const Oid oid = pending_.back();
+    pending_.pop_back();
+    Child* child = nullptr;
+    RETURN_IF_ERROR(Visit(oid, child));
+    if (child->open != nullptr) return child;
+    if (child->chooser != nullptr) PushChosen(*child->chooser);
+  }
+  return nullptr;
+}
+
+// The statement has locked only the root, so a child may have changed until its own lock is held.
+Status ChildWalk::Visit(Oid oid, Child*& child) {
+  RETURN_IF_ERROR(session_.CheckInterrupt());
+  RETURN_IF_ERROR(session_.transaction().Lock(LockTag::Relation(oid), LockMode::kAccessShare));
+  CatalogView& catalog = session_.catalog();
+  catalog.Refresh();
+  std::unique_ptr<Child>& known = children_[oid];
+  if (known == nullptr || known->catalog_version != catalog.version()) [[unlikely]] {
+    auto loaded = std::make_unique<Child>();
+    RETURN_IF_ERROR(Load(oid, *loaded));
+    known = std::move(loaded);
+  }
+  child = known.get();
+  return OkStatus();
+}
+
+Status ChildWalk::Load(Oid oid, Child& child) {
+  child.catalog_version = session_.catalog().version();
+  child.table = session_.catalog().Find<Table>(oid);
+  if (child.table == nullptr || !HasColumnsOf(node_, *child.table)) return OkStatus();
+  if (child.table->is_partitioned()) {
+    ASSIGN_OR_RETURN(child.chooser, node_.children->ChooserFor(session_, node_, *child.table));
+    return OkStatus();
+  }
+  ASSIGN_OR_RETURN(child.open, OpenTable::Open(session_, child.table));
+  for (const TableScanNode::Source& source : SourcesIn(node_, *child.table)) {
+    if (source.column >= 0) child.stored_columns.push_back(static_cast<uint16_t>(source.column));
+  }
+  return OkStatus();
+}
+
+// A value that cannot be computed rules nothing out: the condition fails if a row reaches it.
+void ChildWalk::PushChosen(const ChildChooser& chooser) {
+  const auto start = static_cast<ptrdiff_t>(pending_.size());
+  chooser.Choose(
+      [&](const ExprPtr& value, bool elements, std::vector<std::string>& keys) {
+        return AppendKeys(value, elements, keys).ok();
+      },
+      pending_);
+  std::reverse(pending_.begin() + start, pending_.end());
+}
+
+Status ChildWalk::AppendKeys(const ExprPtr& value, bool elements, std::vector<std::string>& keys) {
+  if (value->kind == ExprKind::kConstant) {
+    return keys_.Append(value->type, Constant(value->type.width, value->value), elements, keys);
+  }
+  if (value->kind == ExprKind::kParameter) {
+    ASSIGN_OR_RETURN(const Vector* parameter, builder_.Parameter(value->index));
+    return keys_.Append(value->type, *parameter, elements, keys);
+  }
+  std::unique_ptr<Program>& program = programs_[value];
+  if (program == nullptr) {
+    ASSIGN_OR_RETURN(program, builder_.Compile({}, {}, {&value, 1}, 1));
+  }
+  Batch result;
+  RETURN_IF_ERROR(program->Run({{}, Rows::First(1)}, result));
+  return keys_.Append(value->type, *result.columns[0], elements, keys);
+}
+
+}  // namespace tenon

@@ -1,0 +1,100 @@
+#include "core/plan/planner.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/plan/cost.h"
+#include "core/plan/fold.h"
+#include "core/plan/path.h"
+#include "core/plan/simplify.h"
+
+namespace tenon {
+namespace {
+
+// Plans trees, and then the subqueries that are left in them, each once.
+class TreePlanner {
+ public:
+  explicit TreePlanner(PlanContext& context) : context_(context) {}
+
+  NodePtr PlanTree(const NodePtr& bound, const std::vector<ColumnRef>& output, double rows) {
+    const NodePtr simple = Simplify(context_, bound);
+    const Goal goal{.needed = ColumnSet(output), .rows = rows};
+    return PlanSubqueries(WithExactOutput(BuildPath(context_, simple, goal).node, output));
+  }
+
+  ExprPtr PlanSubqueries(const ExprPtr& expr) {
+    if (!expr->Has(Expr::kHasSubqueries)) return expr;
+    ExprPtr& known = planned_exprs_[expr];
+    if (known != nullptr) return known;
+    Expr copy = *expr;
+    for (ExprPtr& arg : copy.args) arg = PlanSubqueries(arg);
+    if (copy.kind == ExprKind::kSubquery) copy.subquery = PlanSubquery(copy.subquery);
+    return known = Finish(std::move(copy));
+  }
+
+ private:
+  NodePtr PlanSubqueries(const NodePtr& node) {
+    std::shared_ptr<Node> copy;
+    const auto edited = [&]() -> Node& { return *(copy != nullptr ? copy : copy = node->Clone()); };
+    bool has_subqueries = false;
+    node->ForEachExpr(
+        [&](const ExprPtr& expr) { has_subqueries |= expr->Has(Expr::kHasSubqueries); });
+    for (size_t i = 0; i < node->inputs.size(); ++i) {
+      NodePtr input = PlanSubqueries(node->inputs[i]);
+      if (input != node->inputs[i]) edited().inputs[i] = std::move(input);
+    }
+    if (has_subqueries) edited().VisitExprs([&](ExprPtr& expr) { expr = PlanSubqueries(expr); });
+    return copy != nullptr ? copy : node;
+  }
+
+  std::shared_ptr<const Subquery> PlanSubquery(const std::shared_ptr<const Subquery>& bound) {
+    std::shared_ptr<const Subquery>& known = planned_subqueries_[bound];
+    if (known != nullptr) return known;
+    auto planned = std::make_shared<Subquery>(*bound);
+    const bool exists = bound->kind == SubqueryKind::kExists;
+    planned->plan = PlanTree(bound->plan, exists ? std::vector<ColumnRef>() : bound->plan->output,
+                             exists ? 1 : kAllRows);
+    if (bound->test != nullptr) planned->test = PlanSubqueries(Fold(context_, bound->test));
+    return known = std::move(planned);
+  }
+
+  PlanContext& context_;
+  std::map<ExprPtr, ExprPtr> planned_exprs_;
+  std::map<std::shared_ptr<const Subquery>, std::shared_ptr<const Subquery>> planned_subqueries_;
+};
+
+}  // namespace
+
+StatusOr<std::shared_ptr<const Plan>> PlanStatement(SessionContext& session, const NodePtr& bound,
+                                                    const PlanOptions& options) {
+  PlanContext context(session, options, ColumnIdLimit(*bound));
+  TreePlanner planner(context);
+  auto plan = std::make_shared<Plan>();
+  plan->root = planner.PlanTree(bound, bound->output, kAllRows);
+  if (options.for_cursor) {
+    const double rows = ClampRows(plan->root->rows * context.settings().cursor_tuple_fraction);
+    plan->root = planner.PlanTree(bound, bound->output, rows);
+  }
+  RETURN_IF_ERROR(context.status());
+  plan->guarded_parameters.assign(context.guarded_parameters.begin(),
+                                  context.guarded_parameters.end());
+  plan->cacheable = context.cacheable;
+  plan->assumptions = std::move(context.assumptions);
+  return plan;
+}
+
+bool SuitsParameters(SessionContext& session, const Plan& plan, std::span<const Value> parameters) {
+  PlanContext context(session, {.parameters = parameters}, 0);
+  return std::all_of(plan.assumptions.begin(), plan.assumptions.end(),
+                     [&](const auto& assumption) { return assumption->holds(context); });
+}
+
+StatusOr<ExprPtr> PlanExpression(SessionContext& session, const ExprPtr& expr) {
+  PlanContext context(session, {.may_guard = false}, ColumnIdLimit(*expr));
+  ExprPtr planned = TreePlanner(context).PlanSubqueries(Fold(context, expr));
+  RETURN_IF_ERROR(context.status());
+  return planned;
+}
+
+}  // namespace tenon

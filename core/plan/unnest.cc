@@ -1,0 +1,185 @@
+#include "core/plan/unnest.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "core/plan/columns.h"
+#include "core/plan/nodes.h"
+#include "core/plan/predicates.h"
+#include "core/plan/simplify.h"
+
+namespace tenon {
+namespace {
+
+// More joins than this for one filter would only deepen the tree.
+constexpr int kMaxUnnested = 32;
+
+// The aggregates, besides count, whose value for no rows is known: it is NULL.
+constexpr std::array<std::string_view, 7> kNullWhenEmpty = {"sum",      "avg",     "min",  "max",
+                                                            "bool_and", "bool_or", "every"};
+
+// Without the nodes at its top that do not decide whether there is a row.
+NodePtr StripForExists(PlanContext& context, NodePtr plan) {
+  for (;; plan = plan->inputs[0]) {
+    if (plan->kind == NodeKind::kLimit) {
+      const auto& limit = plan->As<LimitNode>();
+      if (limit.limit == nullptr || limit.offset != nullptr) return plan;
+      const std::optional<Value> count = context.Certain(limit.limit);
+      if (!count || count->is_null() || count->As<int64_t>() < 1) return plan;
+      context.Guard(*limit.limit);
+    } else if (plan->kind != NodeKind::kProject && plan->kind != NodeKind::kSort &&
+               plan->kind != NodeKind::kDistinct) {
+      return plan;
+    }
+  }
+}
+
+// What is left of a simplified tree once a join has taken its projection and its filter.
+const Node& BeneathFilter(const Node& root) {
+  const Node* node = root.kind == NodeKind::kProject ? &root.input() : &root;
+  return node->kind == NodeKind::kFilter ? node->input() : *node;
+}
+
+class Unnester {
+ public:
+  Unnester(PlanContext& context, NodePtr input) : context_(context), input_(std::move(input)) {}
+
+  // Gives what is left of the condition, or null.
+  ExprPtr Unnest(const ExprPtr& condition) {
+    if (!condition->Has(Expr::kHasSubqueries) || condition->Has(Expr::kIsVolatile))
+      return condition;
+    const bool negated = condition->kind == ExprKind::kNot;
+    if (JoinForTest(negated ? *condition->args[0] : *condition, negated)) return nullptr;
+    return Rewrite(condition, [&](const ExprPtr& part) -> ExprPtr {
+      if (!part->Has(Expr::kHasSubqueries)) return part;
+      if (part->kind != ExprKind::kSubquery) return nullptr;
+      ExprPtr value = JoinForAggregate(*part);
+      return value != nullptr ? value : part;
+    });
+  }
+
+  const NodePtr& input() const { return input_; }
+
+ private:
+  // True for a subquery that depends on the input's row, through arguments that can be copied.
+  bool IsCandidate(const Expr& expr) const {
+    if (expr.kind != ExprKind::kSubquery || joined_ == kMaxUnnested) return false;
+    for (const ExprPtr& arg : expr.args) {
+      if (arg->Has(Expr::kHasSubqueries)) return false;
+    }
+    return Reads(expr, ColumnSet(input_->output)) && !IsVolatile(*expr.subquery->plan);
+  }
+
+  void Join(JoinType type, NodePtr right, ExprList conditions) {
+    input_ = SimplifiedJoin(context_, type, input_, std::move(right), std::move(conditions));
+    ++joined_;
+  }
+
+  bool JoinForTest(const Expr& expr, bool negated) {
+    if (!IsCandidate(expr)) return false;
+    const Subquery& subquery = *expr.subquery;
+    const bool is_exists = subquery.kind == SubqueryKind::kExists;
+    if (!is_exists && (subquery.kind != SubqueryKind::kAny || negated)) return false;
+    const ColumnMap arguments = PairColumns(subquery.parameters, expr.args);
+    NodePtr plan = is_exists ? StripForExists(context_, subquery.plan) : subquery.plan;
+    plan = Simplify(context_, ReplaceColumns(plan, arguments));
+    if (ColumnsReadByTree(BeneathFilter(*plan)).Intersects(ColumnSet(input_->output))) return false;
+    ExprList conditions;
+    if (!is_exists) conditions.push_back(ReplaceColumns(subquery.test, arguments));
+    Join(negated ? JoinType::kAnti : JoinType::kSemi, std::move(plan), std::move(conditions));
+    return true;
+  }
+
+  // All groups are computed, also those that no row asks for, so nothing in them may fail.
+  static bool CanComputeForAllGroups(const AggregateCall& aggregate) {
+    const std::string& name = aggregate.call->function->name;
+    if (name != "count" &&
+        std::find(kNullWhenEmpty.begin(), kNullWhenEmpty.end(), name) == kNullWhenEmpty.end()) {
+      return false;
+    }
+    return aggregate.order.empty() &&
+           (aggregate.filter == nullptr || !FailsByRow(*aggregate.filter)) &&
+           std::none_of(aggregate.call->args.begin(), aggregate.call->args.end(),
+                        [](const ExprPtr& arg) { return FailsByRow(*arg); });
+  }
+
+  // Makes a key of `grouped` from `inner = outer`, and gives the condition that joins on it.
+  ExprPtr GroupBy(const Expr& condition, const ColumnSet& outer, AggregateNode& grouped) {
+    const std::optional<Comparison> equality = AsComparison(condition);
+    if (!equality || equality->op != KeyComparison::kEqual ||
+        !context_.HaveComparableKeys(equality->left->type, equality->right->type)) {
+      return nullptr;
+    }
+    ExprList sides = condition.args;
+    const size_t inner = Reads(*sides[0], outer) ? 1 : 0;
+    if (Reads(*sides[inner], outer) || !ReadsOnly(*sides[1 - inner], outer)) return nullptr;
+    grouped.keys.push_back({sides[inner], context_.NewColumn(sides[inner]->type)});
+    sides[inner] = MakeColumn(grouped.keys.back().result);
+    return WithArgs(condition, std::move(sides));
+  }
+
+  // Gives the expression that takes the subquery's place, or null.
+  ExprPtr JoinForAggregate(const Expr& expr) {
+    const Subquery& subquery = *expr.subquery;
+    const Node& bound = *subquery.plan;
+    if (subquery.kind != SubqueryKind::kScalar || subquery.as_record || !IsCandidate(expr) ||
+        bound.kind != NodeKind::kProject || bound.input().kind != NodeKind::kAggregate) {
+      return nullptr;
+    }
+    const NodePtr plan = Simplify(
+        context_, ReplaceColumns(subquery.plan, PairColumns(subquery.parameters, expr.args)));
+    const std::shared_ptr<AggregateNode> grouped = CopyOf(plan->input().As<AggregateNode>());
+    const ColumnSet outer(input_->output);
+    if (!grouped->keys.empty() || grouped->input().kind != NodeKind::kFilter ||
+        !std::all_of(grouped->aggregates.begin(), grouped->aggregates.end(),
+                     CanComputeForAllGroups)) {
+      return nullptr;
+    }
+    const NodePtr filter = grouped->inputs[0];
+    ExprList local;
+    ExprList matching;
+    for (const ExprPtr& condition : filter->As<FilterNode>().conditions) {
+      if (FailsByRow(*condition)) return nullptr;
+      if (!Reads(*condition, outer)) {
+        local.push_back(condition);
+      } else if (ExprPtr on_key = GroupBy(*condition, outer, *grouped)) {
+        matching.push_back(std::move(on_key));
+      } else {
+        return nullptr;
+      }
+    }
+    grouped->inputs[0] = NewFilter(filter->inputs[0], std::move(local));
+    grouped->output = AvailableColumns(*grouped);
+    if (matching.empty() || ColumnsReadByTree(*grouped).Intersects(outer)) return nullptr;
+
+    ColumnMap counts;
+    for (const AggregateCall& aggregate : grouped->aggregates) {
+      if (aggregate.call->function->name != "count") continue;
+      const ExprPtr zero = MakeConstant(kInt8Type, Value::Of(int64_t{0}));
+      counts[aggregate.result.id] =
+          MakeExpr(ExprKind::kCoalesce, kInt8Type, {MakeColumn(aggregate.result), zero});
+    }
+    Join(JoinType::kLeft, grouped, std::move(matching));
+    return ReplaceColumns(plan->As<ProjectNode>().exprs[0], counts);
+  }
+
+  PlanContext& context_;
+  NodePtr input_;
+  int joined_ = 0;
+};
+
+}  // namespace
+
+NodePtr UnnestSubqueries(PlanContext& context, NodePtr input, ExprList& conditions) {
+  Unnester unnester(context, std::move(input));
+  ExprList rest;
+  for (const ExprPtr& condition : conditions) {
+    if (ExprPtr left_over = unnester.Unnest(condition)) rest.push_back(std::move(left_over));
+  }
+  conditions = std::move(rest);
+  return unnester.input();
+}
+
+}  // namespace tenon
