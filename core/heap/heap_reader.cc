@@ -99,12 +99,12 @@ void HeapReader::StartIndexBuildScan() {
 
 void HeapReader::BeginBatch() {
   for (VectorBuffer& output : outputs_) output.ClearNulls();
-  arena_.Reset();
+  arena_->Reset();
 }
 
 void HeapReader::SetLongValue(size_t output, uint32_t row, const char* data, uint32_t size,
                               bool packed) {
-  Values<Bytes>(outputs_[output])[row] = MakeBytes(arena_.Copy({data, size}));
+  Values<Bytes>(outputs_[output])[row] = MakeBytes(arena_->Copy({data, size}));
   if (packed) packed_.push_back({static_cast<uint16_t>(output), static_cast<uint16_t>(row)});
 }
 
@@ -219,10 +219,10 @@ StatusOr<uint32_t> HeapReader::ExpandPacked(uint32_t row_count, bool may_cut) {
   for (size_t i = 0; i < packed_.size(); ++i) {
     const Packed place = packed_[i];
     const bool starts_row = i > 0 && packed_[i - 1].row != place.row;
-    if (may_cut && starts_row && arena_.used_bytes() >= kBatchBytes) return place.row;
+    if (may_cut && starts_row && arena_->used_bytes() >= kBatchBytes) return place.row;
     Bytes& value = Values<Bytes>(outputs_[place.output])[place.row];
     ASSIGN_OR_RETURN(const std::string_view raw,
-                     ExpandValue(heap_->large_values(), View(value), arena_));
+                     ExpandValue(heap_->large_values(), View(value), *arena_));
     value = MakeBytes(raw);
   }
   return row_count;
@@ -286,7 +286,7 @@ StatusOr<uint32_t> HeapReader::Next(uint32_t max_rows) {
   BeginBatch();
   max_rows = std::min(max_rows, capacity_);
   uint32_t filled = 0;
-  while (filled < max_rows && (filled == 0 || arena_.used_bytes() < kBatchBytes)) {
+  while (filled < max_rows && (filled == 0 || arena_->used_bytes() < kBatchBytes)) {
     if (page_ == end_page_ && (dispenser_ == nullptr || !dispenser_->Take(page_, end_page_))) break;
     if (interrupt_ != nullptr && interrupt_->pending()) RETURN_IF_ERROR(PollInterrupt());
     if (const char* next = heap_->rows().data->Peek(page_ + 1)) {
@@ -332,7 +332,7 @@ StatusOr<HeapReader::Fetched> HeapReader::FetchRows(std::span<const RowId> ids, 
   size_t next = 0;
   PageRows rows;
   while (next < ids.size() && filled < max_rows &&
-         !(may_cut && filled > 0 && arena_.used_bytes() >= kBatchBytes)) {
+         !(may_cut && filled > 0 && arena_->used_bytes() >= kBatchBytes)) {
     const PageNumber page_number = PageOf(ids[next]);
     const size_t first = next;
     const size_t limit = std::min(ids.size(), first + std::min(max_rows - filled, kMaxRowsPerPage));

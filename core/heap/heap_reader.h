@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -52,6 +53,8 @@ class HeapReader {
 
   // One output vector for each width, of `capacity` rows.
   explicit HeapReader(std::span<const uint8_t> widths, uint32_t capacity = kBatchRows);
+
+  HeapReader(HeapReader&&) = default;
 
   // Output i is to be column `columns[i]` of `layout`. Cheap enough to call for every run or
   // partition. All but the snapshot are kept by reference.
@@ -135,7 +138,7 @@ class HeapReader {
   std::vector<VectorBuffer> outputs_;
   std::vector<const Vector*> column_pointers_;
   VectorBuffer row_ids_;
-  Arena arena_;
+  std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
   std::vector<Packed> packed_;
   std::vector<uint32_t> sources_;
   std::vector<uint32_t> dead_entries_;

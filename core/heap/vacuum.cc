@@ -134,9 +134,11 @@ StatusOr<VacuumResult> VacuumHeap(Transaction& transaction, Heap& heap,
 // Versions lose their links to later ones. Only a snapshot older than the copy can meet one, and it
 // gets a serialization failure from an updated row as from a deleted one.
 StatusOr<int64_t> CopyHeap(Transaction& transaction, Heap& from, const RowLayout& layout,
-                           Heap& to) {
+                           const std::vector<bool>& dropped_columns, Heap& to) {
   const Csn horizon = from.transactions().RefreshHorizon();
-  const std::vector<const Vector*> keep_all(layout.size());
+  const Constant null(kVariableWidth);
+  std::vector<const Vector*> changes;
+  for (const bool dropped : dropped_columns) changes.push_back(dropped ? &null : nullptr);
   RowEncoder encoder;
   PageEditor editor(to.rows());
   WriteGuard target;
@@ -157,7 +159,7 @@ StatusOr<int64_t> CopyHeap(Transaction& transaction, Heap& from, const RowLayout
       RowHeader header = page.row_header(slot);
       if (judge.StateOf(header.deleter).aborted()) header.deleter = 0;
       live_rows += header.deleter == 0 ? 1 : 0;
-      encoder.Gather(layout, keep_all, 0, page.row(slot), slot.size);
+      encoder.Gather(layout, changes, 0, page.row(slot), slot.size);
       RETURN_IF_ERROR(encoder.CopyLargeValues(transaction, header.inserter, header.deleter,
                                               from.large_values(), to.large_values()));
       if (encoder.size() > kMaxRowSize) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "core/base/status.h"
 #include "core/heap/heap.h"
@@ -37,7 +38,8 @@ StatusOr<VacuumResult> VacuumHeap(Transaction& transaction, Heap& heap,
 
 // Copies every version that some snapshot may see into the empty heap `to`, packed tightly and
 // visible to the same snapshots. The caller has both to itself. Returns the live rows.
-StatusOr<int64_t> CopyHeap(Transaction& transaction, Heap& from, const RowLayout& layout, Heap& to);
+StatusOr<int64_t> CopyHeap(Transaction& transaction, Heap& from, const RowLayout& layout,
+                           const std::vector<bool>& dropped_columns, Heap& to);
 
 }  // namespace tenon
 

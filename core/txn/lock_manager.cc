@@ -294,6 +294,15 @@ Status LockManager::CheckForDeadlock(Locker& locker, bool first_time) {
   return OkStatus();
 }
 
+bool LockManager::IsBlockingOthers(const Locker& locker) const {
+  LatchHolder hold(mutex_);
+  return std::any_of(lockers_.begin(), lockers_.end(), [&](const Locker* other) {
+    if (other == nullptr || !other->awaits_lock_) return false;
+    const std::vector<Locker*> blockers = BlockersOf(*other, /*with_queue=*/false);
+    return std::find(blockers.begin(), blockers.end(), &locker) != blockers.end();
+  });
+}
+
 std::vector<LockReport> LockManager::List() const {
   LatchHolder hold(mutex_);
   std::vector<LockReport> reports;

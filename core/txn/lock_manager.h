@@ -31,6 +31,7 @@ class LockManager {
   void WakeWatchers(Locker& locker);
   Status AwaitHolders(Locker& locker, const LockTag& tag, LockMode mode);
 
+  bool IsBlockingOthers(const Locker& locker) const;
   std::vector<LockReport> List() const;
   uint64_t deadlock_count() const { return deadlocks_; }
 

@@ -37,7 +37,6 @@ Transaction::Transaction(TransactionManager& manager, Interrupt& interrupt)
 
 Transaction::~Transaction() {
   Abort();
-  attachment_.reset();
   locker_.reset();
   manager_.RemoveSession(slot_);
 }
@@ -237,6 +236,8 @@ bool Transaction::Holds(const LockTag& tag, LockMode mode) const {
   return locker_->Holds(tag, mode);
 }
 uint64_t Transaction::lock_waits() const { return locker_->wait_count(); }
+
+bool Transaction::IsBlockingOthers() const { return manager_.locks_->IsBlockingOthers(*locker_); }
 
 Status Transaction::WaitFor(TxnId id) {
   while (true) {

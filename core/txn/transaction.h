@@ -119,6 +119,9 @@ class Transaction {
   // Rises whenever this session had to wait for a lock: what was looked up before may be stale.
   uint64_t lock_waits() const;
 
+  // True if another session waits for a lock that this one holds: for background work to give way.
+  bool IsBlockingOthers() const;
+
   // These wait, and fail, as Lock does. Until `id` has committed or aborted:
   Status WaitFor(TxnId id);
   // Until the transactions that now hold `tag` in conflict with `mode` have ended:
@@ -130,6 +133,12 @@ class Transaction {
   StatusOr<std::shared_ptr<DataFile>> CreateFile();
   // Removes the file, and its companion, once the commit is durable.
   void DropFileAtCommit(FileId id);
+  // Whether it created the file since its newest savepoint, or at all if it has none.
+  bool CreatedSinceSavepoint(FileId id) const {
+    const auto first = savepoints_.empty() ? 0 : savepoints_.back().created_files;
+    return std::count(created_files_.data() + first, created_files_.data() + created_files_.size(),
+                      id) != 0;
+  }
 
   // Hooks for this transaction. Rolling back to a savepoint runs the abort hooks added since, and
   // forgets the others added since.
@@ -139,12 +148,6 @@ class Transaction {
   void OnCommit(std::function<void()> hook);
   // In reverse order, while locks are still held.
   void OnAbort(std::function<void()> hook);
-
-  // State that a higher layer keeps for the session, such as deferred constraint checks.
-  struct Attachment {
-    virtual ~Attachment() = default;
-  };
-  std::unique_ptr<Attachment>& attachment() { return attachment_; }
 
   // Released when the transaction ends.
   ResourceOwner& resources() { return resources_; }
@@ -198,7 +201,6 @@ class Transaction {
   std::vector<std::function<void()>> on_abort_;
   std::string commit_record_;
   ResourceOwner resources_;
-  std::unique_ptr<Attachment> attachment_;
 };
 
 }  // namespace tenon
