@@ -27,7 +27,8 @@ StatusOr<std::pair<Oid, RowId>> Locate(SessionContext& session, std::string_view
   ASSIGN_OR_RETURN(auto place, portal->cursor->CurrentRow(name, *table));
   if (const Ref<Table> holder = session.catalog().Find<Table>(place.first)) {
     ASSIGN_OR_RETURN(const std::shared_ptr<Heap> heap, session.store().OpenHeap(holder->file));
-    ASSIGN_OR_RETURN(place.second, heap->LatestVersion(session.transaction(), place.second));
+    ASSIGN_OR_RETURN(place.second,
+                     heap->FindVisibleVersion(session.transaction().snapshot(), place.second));
   }
   return place;
 }
@@ -36,7 +37,7 @@ std::pair<Oid, RowId> LocateFor(Call& call, std::string_view name, Oid table) {
   SessionContext& session = SessionContext::From(call.session());
   const StatusOr<std::pair<Oid, RowId>> place = Locate(session, name, table);
   if (!call.Check(session.FromStatus(place.status()))) return {};
-  if (place->first == kNoOid) call.Null();
+  if (place->second == kNoRow) call.Null();
   return *place;
 }
 

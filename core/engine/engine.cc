@@ -5,10 +5,12 @@
 
 #include "core/base/log.h"
 #include "core/base/utf8.h"
+#include "core/commands/vacuum/check.h"
 #include "core/engine/cursor_functions.h"
 #include "core/engine/local_session.h"
 #include "core/engine/statements.h"
 #include "core/storage/storage.h"
+#include "core/system/system_plugin.h"
 
 namespace tenon {
 namespace {
@@ -37,7 +39,7 @@ StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& option
 }
 
 StatusOr<std::vector<std::string>> Database::Check(const std::string& data_dir) {
-  return NotSupported("--check");
+  return CheckDataDirectory(StorageOptionsFor(data_dir, Settings()));
 }
 
 Engine::Engine(const std::string& plugin_dir)
@@ -59,21 +61,29 @@ Status Engine::Start(const DatabaseOptions& options) {
   server_context_.store = store_.get();
   RETURN_IF_ERROR(LoadPlugins());
   ASSIGN_OR_RETURN(catalog_, Catalog::Open(*store_, registry_));
-  return RunInBackground(kNoOid, [&](SessionContext& session) {
+  RETURN_IF_ERROR(RunInBackground(kNoOid, [&](SessionContext& session) {
     for (const Ref<Extension>& extension : session.catalog().List<Extension>()) {
       LogIfError(plugins_.Load(extension->name), Cat("loading the extension ", extension->name));
     }
     return OkStatus();
-  });
+  }));
+  autovacuum_.emplace(server_context_, *catalog_, setting_registry_);
+  return OkStatus();
 }
 
 Status Engine::LoadPlugins() {
   RETURN_IF_ERROR(plugins_.LoadAll());
+  if (registry_.FindType(TENON_OID_TEXT) == nullptr) {
+    LogWarning("no plugin supplies the built-in types, so few statements will work");
+    return OkStatus();
+  }
+  RETURN_IF_ERROR(plugins_.LoadLinked(SystemPlugin()));
   return plugins_.LoadLinked(CursorFunctions());
 }
 
 Status Engine::Close() {
   sessions_->Close();
+  autovacuum_.reset();
   Status status = catalog_->Close();
   status.Update(store_->Close());
   return status;

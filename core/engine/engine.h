@@ -11,6 +11,7 @@
 #include "core/base/timeout.h"
 #include "core/catalog/catalog.h"
 #include "core/catalog/registry.h"
+#include "core/commands/vacuum/autovacuum.h"
 #include "core/engine/database.h"
 #include "core/engine/plan_cache.h"
 #include "core/engine/session_directory.h"
@@ -69,6 +70,7 @@ class Engine final : public Database {
   std::optional<WorkerPool> workers_;
   std::optional<PlanCache> plan_cache_;
   std::optional<SessionDirectory> sessions_;
+  std::optional<Autovacuum> autovacuum_;
 };
 
 }  // namespace tenon

@@ -1,0 +1,144 @@
+// tenon: the shell, a gRPC client.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "absl/flags/flag.h"
+#include "absl/flags/parse.h"
+#include "absl/flags/usage.h"
+#include "absl/flags/usage_config.h"
+#include "services/common/address.h"
+#include "services/shell/interrupts.h"
+#include "services/shell/shell.h"
+
+ABSL_FLAG(std::optional<std::string>, c, std::nullopt,
+          "Run this SQL in one transaction, or this backslash command, and exit.");
+ABSL_FLAG(std::string, f, "", "Run this file, stop at its first error, and exit.");
+ABSL_FLAG(std::string, format, "table",
+          "How results are printed: table, csv or json (an object a line).");
+ABSL_FLAG(std::string, address, "",
+          "The server's gRPC address; by default $TENON_ADDRESS or 127.0.0.1:7432.");
+ABSL_FLAG(std::string, database, "postgres", "The database.");
+ABSL_FLAG(std::string, user, "postgres", "The role.");
+ABSL_FLAG(std::string, password_file, "",
+          "A file with the password. Without it: $TENON_PASSWORD, then for a local server the file "
+          "\"password\" in "
+          "$TENON_DATA_DIR or ~/.local/share/tenon, then a prompt.");
+ABSL_FLAG(bool, tls, false, "Use TLS, and trust the system's certificate authorities.");
+ABSL_FLAG(std::string, tls_ca, "", "Use TLS, and trust the certificates in this PEM file.");
+
+namespace tenon::shell {
+namespace {
+
+constexpr char kUsage[] = R"(the shell of the Tenon database.
+Usage: tenon [flags]                 an interactive session, or a script on standard input
+       tenon -c SQL | -f FILE
+Exit codes: 0 success, 1 a statement failed, 2 bad usage, 3 no connection.)";
+
+std::string Environment(const char* name, const std::string& fallback = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+std::string InHome(const std::string& path) { return Environment("HOME", ".") + "/" + path; }
+
+StatusOr<std::string> ReadWholeFile(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return SqlError(sqlstate::kUndefinedFile, "cannot read ", Quoted(path));
+  std::ostringstream content;
+  content << file.rdbuf();
+  return content.str();
+}
+
+std::string FirstLine(const std::string& text) {
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+StatusOr<std::string> FindPassword(const RemoteOptions& options) {
+  if (const std::string file = absl::GetFlag(FLAGS_password_file); !file.empty()) {
+    ASSIGN_OR_RETURN(const std::string content, ReadWholeFile(file));
+    return FirstLine(content);
+  }
+  if (std::string password = Environment("TENON_PASSWORD"); !password.empty()) return password;
+  // The generated password must not leave this machine.
+  const StatusOr<Address> address = Address::Parse(options.address);
+  if (!address.ok() || !address->is_loopback() || options.role != "postgres") return "";
+  const std::string data_dir = Environment(
+      "TENON_DATA_DIR", Environment("XDG_DATA_HOME", InHome(".local/share")) + "/tenon");
+  return FirstLine(ReadWholeFile(data_dir + "/password").value_or(""));
+}
+
+StatusOr<RemoteOptions> ReadRemoteOptions() {
+  RemoteOptions options{absl::GetFlag(FLAGS_address), absl::GetFlag(FLAGS_database),
+                        absl::GetFlag(FLAGS_user)};
+  if (options.address.empty()) options.address = Environment("TENON_ADDRESS", "127.0.0.1:7432");
+  ASSIGN_OR_RETURN(options.password, FindPassword(options));
+  const std::string roots_file = absl::GetFlag(FLAGS_tls_ca);
+  options.tls = absl::GetFlag(FLAGS_tls) || !roots_file.empty();
+  if (!roots_file.empty()) {
+    ASSIGN_OR_RETURN(options.tls_roots, ReadWholeFile(roots_file));
+  }
+  return options;
+}
+
+StatusOr<std::unique_ptr<Remote>> ConnectOrAsk(RemoteOptions& options) {
+  StatusOr<std::unique_ptr<Remote>> remote = Remote::Connect(options);
+  if (!HasSqlState(remote.status(), sqlstate::kInvalidPassword) || isatty(STDIN_FILENO) == 0)
+    return remote;
+  const char* typed = getpass(Cat("Password for ", options.role, ": ").c_str());
+  options.password = typed != nullptr ? typed : "";
+  return Remote::Connect(options);
+}
+
+ExitCode UsageError(std::string_view message) {
+  std::cerr << "tenon: " << Printable(message) << "\nTry tenon --help.\n";
+  return kExitUsage;
+}
+
+ExitCode RunShell(Shell& shell) {
+  const InterruptHandler handler([&] { shell.Cancel(); });
+  if (const std::optional<std::string> command = absl::GetFlag(FLAGS_c))
+    return shell.RunOne(*command, *StreamInput(std::cin));
+  if (const std::string path = absl::GetFlag(FLAGS_f); !path.empty() && path != "-") {
+    std::ifstream file(path, std::ios::binary);
+    file.peek();  // Fails on a directory.
+    if (file.fail()) return UsageError(Cat("cannot read ", Quoted(path)));
+    return shell.Run(*StreamInput(file));
+  }
+  if (isatty(STDIN_FILENO) == 0) return shell.Run(*StreamInput(std::cin));
+  std::cout << "Tenon. Type \\? for help and \\q to quit.\n";
+  return shell.Run(*TerminalInput(InHome(".tenon_history"), [&] { return shell.Words(); }));
+}
+
+ExitCode Main(int argc, char** argv) {
+  absl::SetProgramUsageMessage(kUsage);
+  absl::FlagsUsageConfig usage;
+  usage.contains_help_flags = [](absl::string_view file) {
+    return file.find("shell/") != absl::string_view::npos;
+  };
+  absl::SetFlagsUsageConfig(usage);
+  const std::vector<char*> parsed = absl::ParseCommandLine(argc, argv);
+  const std::vector<std::string> arguments(parsed.begin() + 1, parsed.end());
+  if (!arguments.empty()) return UsageError(Cat("unexpected argument ", Quoted(arguments[0])));
+  if (absl::GetFlag(FLAGS_c) && !absl::GetFlag(FLAGS_f).empty())
+    return UsageError("give -c or -f, not both");
+  const std::optional<OutputFormat> format = ParseOutputFormat(absl::GetFlag(FLAGS_format));
+  if (!format) return UsageError("--format is table, csv or json");
+  StatusOr<RemoteOptions> options = ReadRemoteOptions();
+  if (!options.ok()) return UsageError(ReportOf(options.status()).message);
+  StatusOr<std::unique_ptr<Remote>> remote = ConnectOrAsk(*options);
+  if (!remote.ok()) {
+    ReportError(remote.status());
+    return kExitNoConnection;
+  }
+  Shell shell(*options, *std::move(remote), *format);
+  return RunShell(shell);
+}
+
+}  // namespace
+}  // namespace tenon::shell
+
+int main(int argc, char** argv) { return tenon::shell::Main(argc, argv); }
