@@ -225,6 +225,7 @@ struct Array : NodeOf<Expr, ExprKind::kArray> {
 
 struct Row : NodeOf<Expr, ExprKind::kRow> {
   ExprList fields;
+  bool has_keyword = false;  // Written with ROW.
 };
 
 }  // namespace tenon::ast

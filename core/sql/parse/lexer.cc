@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "core/catalog/object.h"
 #include "core/sql/parse/characters.h"
 
 namespace tenon {

@@ -62,14 +62,9 @@ class Lexer {
   Status error_;
 };
 
-inline constexpr size_t kMaxNameBytes = 63;
-
-// A token's value: a name folded and cut to kMaxNameBytes, a string unescaped, a number in plain
+// A token's value: a name folded and cut to 63 bytes, a string unescaped, a number in plain
 // decimal. Fails on a bad escape.
 StatusOr<std::string> Decode(const Token& token);
-
-// `name` cut to kMaxNameBytes, between characters.
-std::string_view ClipName(std::string_view name);
 
 }  // namespace tenon
 

@@ -264,15 +264,15 @@ constexpr SpecialCall kSpecialCalls[] = {
 struct ValueWord {
   const char* word;
   const char* function;
-  const char* type = nullptr;  // What the result is cast to.
+  const char* type = nullptr;  // Its type, if it can have a precision.
 };
 
 constexpr ValueWord kValueWords[] = {
-    {"current_date", "now", "date"},
-    {"current_time", "now", "timetz"},
-    {"current_timestamp", "now", "timestamptz"},
-    {"localtime", "now", "time"},
-    {"localtimestamp", "now", "timestamp"},
+    {"current_date", "current_date"},
+    {"current_time", "current_time", "timetz"},
+    {"current_timestamp", "current_timestamp", "timestamptz"},
+    {"localtime", "localtime", "time"},
+    {"localtimestamp", "localtimestamp", "timestamp"},
     {"current_user", "current_user"},
     {"current_role", "current_user"},
     {"user", "current_user"},
@@ -296,12 +296,9 @@ const Expr* ValueWordCall(TokenStream& in, const ValueWord& entry) {
   const int offset = in.Take().offset;
   ast::FunctionCall* call = SystemCall(in, entry.function, {}, offset);
   call->label = entry.word;
-  if (entry.type == nullptr) return call;
-  ast::TypeName type{SystemName(entry.type, offset)};
-  if (type.name != "date" && in.Accept("(")) {
-    type.modifiers = {Cat(in.Integer())};
-    in.Expect(")");
-  }
+  if (entry.type == nullptr || !in.Accept("(")) return call;
+  ast::TypeName type{SystemName(entry.type, offset), {Cat(in.Integer())}};
+  in.Expect(")");
   return MakeCast(in, call, std::move(type), offset);
 }
 

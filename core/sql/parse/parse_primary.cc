@@ -50,7 +50,7 @@ const Expr* Subquery(TokenStream& in, ast::Subquery::Form form, int offset) {
   return subquery;
 }
 
-const Expr* Row(TokenStream& in, ast::ExprList fields, int offset) {
+const Expr* Row(TokenStream& in, ast::ExprList fields, int offset, bool has_keyword = false) {
   if (in.Accept("overlaps")) {
     in.Accept("row");
     const ast::ExprList other = ListInParentheses(in, Expression);
@@ -62,6 +62,7 @@ const Expr* Row(TokenStream& in, ast::ExprList fields, int offset) {
   }
   auto* row = in.New<ast::Row>(offset);
   row->fields = std::move(fields);
+  row->has_keyword = has_keyword;
   return row;
 }
 
@@ -132,7 +133,7 @@ const Expr* OptionalKeywordExpression(TokenStream& in) {
   if (in.Accept("row (")) {
     ast::ExprList fields = in.Sees(")") ? ast::ExprList{} : CommaList(in, Expression);
     in.Expect(")");
-    return Row(in, std::move(fields), offset);
+    return Row(in, std::move(fields), offset, /*has_keyword=*/true);
   }
   return nullptr;
 }

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/catalog/object.h"
+
 namespace tenon::syntax {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/catalog/object.h"
 #include "core/sql/parse/characters.h"
 #include "core/sql/parse/lexer.h"
 
@@ -205,13 +206,13 @@ StatusOr<std::string> DecodeQuoted(const Token& token) {
 StatusOr<std::string> DecodeWithoutOffset(const Token& token) {
   switch (token.kind) {
     case TokenKind::kWord: {
-      std::string name(ClipName(token.text));
+      std::string name(ClipName(token.text, kMaxNameBytes));
       for (char& c : name) c = Lower(c);
       return name;
     }
     case TokenKind::kQuotedName: {
       ASSIGN_OR_RETURN(const std::string name, DecodeQuoted(token));
-      return std::string(ClipName(name));
+      return std::string(ClipName(name, kMaxNameBytes));
     }
     case TokenKind::kString:
       return DecodeQuoted(token);
@@ -225,13 +226,6 @@ StatusOr<std::string> DecodeWithoutOffset(const Token& token) {
 }
 
 }  // namespace
-
-std::string_view ClipName(std::string_view name) {
-  if (name.size() <= kMaxNameBytes) return name;
-  size_t size = kMaxNameBytes;
-  while (size > 0 && (name[size] & 0xC0) == 0x80) --size;
-  return name.substr(0, size);
-}
 
 StatusOr<std::string> Decode(const Token& token) {
   StatusOr<std::string> value = DecodeWithoutOffset(token);
