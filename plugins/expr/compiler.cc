@@ -2,6 +2,7 @@
 #include <cstring>
 #include <new>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "plugins/expr/program.h"
