@@ -1,5 +1,6 @@
 #include "core/exec/builder.h"
 
+#include "core/exec/children/children_scan.h"
 #include "core/exec/index/index_operators.h"
 #include "core/exec/modify/modify_operators.h"
 #include "core/exec/query/operators.h"
@@ -56,7 +57,7 @@ StatusOr<OperatorPtr> BuildOperator(Scope& scope, const Node& node) {
     case NodeKind::kIndexJoin:
       return BuildIndexJoin(scope, node.As<IndexJoinNode>());
     case NodeKind::kChildrenScan:
-      break;
+      return BuildChildrenScan(scope, node.As<ChildrenScanNode>());
   }
   return NotSupported("this plan node");
 }
