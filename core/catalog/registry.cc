@@ -185,6 +185,16 @@ Status Registry::Contents::AddFunction(Registrations::Declared declared) {
                              : function->Has(TENON_FN_CAST_ASSIGNMENT) ? CastContext::kAssignment
                                                                        : CastContext::kExplicit;
     valid = arity == 1 && function->kind == FunctionKind::kScalar;
+    if (valid && function->is_relabel() && function->cast_context == CastContext::kImplicit) {
+      // A type that has an array type's stored form is an array, with a text form of its own.
+      Type source = *types[types_by_oid[function->parameters[0].type]];
+      const TypeRef element = types[types_by_oid[function->result_type]]->element;
+      if (source.kind == TypeKind::kBase && source.category == 'A' && element.oid != kNoOid) {
+        source.kind = TypeKind::kArray;
+        source.element = element;
+        Put(std::move(source));
+      }
+    }
   } else if (function->Has(TENON_FN_VIRTUAL_TABLE)) {
     if (const size_t dot = function->name.find('.'); dot != std::string::npos) {
       function->schema = function->name.substr(0, dot);

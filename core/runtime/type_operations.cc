@@ -145,6 +145,7 @@ const TypeBehavior* BehaviorOf(SessionContext& session, const Type& type) {
       provider = TENON_OID_TEXT;
       break;
     case TypeKind::kArray:
+      if (type.behavior != nullptr) return type.behavior;
       provider = TENON_OID_ANYARRAY;
       break;
     case TypeKind::kRecord:

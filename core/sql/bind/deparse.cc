@@ -54,6 +54,26 @@ Binding BindingOf(const Expr& expr) {
   return is_test ? kTest : kAtom;
 }
 
+// While it lasts, values print in the forms that read the same under any settings.
+class PortableOutput {
+ public:
+  explicit PortableOutput(Settings& settings) : settings_(settings), mark_(settings.Mark()) {}
+  PortableOutput(const PortableOutput&) = delete;
+  PortableOutput& operator=(const PortableOutput&) = delete;
+  ~PortableOutput() { settings_.RollbackTo(mark_); }
+
+  Status Begin() {
+    constexpr auto kLifetime = Settings::Lifetime::kTransaction;
+    RETURN_IF_ERROR(settings_.Set("DateStyle", "ISO", kLifetime));
+    RETURN_IF_ERROR(settings_.Set("IntervalStyle", "postgres", kLifetime));
+    return settings_.Set("extra_float_digits", "1", kLifetime);
+  }
+
+ private:
+  Settings& settings_;
+  size_t mark_;
+};
+
 class Deparser {
  public:
   Deparser(SessionContext& session, const DeparseOptions& options)
@@ -280,6 +300,8 @@ class Deparser {
 
 StatusOr<std::string> Deparse(SessionContext& session, const ExprPtr& expr,
                               const DeparseOptions& options) {
+  PortableOutput portable(session.settings());
+  if (options.qualify) RETURN_IF_ERROR(portable.Begin());
   Deparser deparser(session, options);
   std::string text = deparser.Operand(options.hide_top_cast ? BeneathImplicitCasts(*expr) : *expr);
   RETURN_IF_ERROR(deparser.status());
