@@ -100,7 +100,7 @@ std::string CatalogView::FormatType(const TypeRef& ref, bool qualify,
                                     std::string (*quote)(std::string_view)) const {
   const Ref<Type> type = FindType(ref.oid);
   if (!type) return "???";
-  if (type->kind == TypeKind::kArray) {
+  if (type->kind == TypeKind::kArray && type->behavior == nullptr) {
     return FormatType(type->element.WithTypmod(ref.typmod), qualify, quote) + "[]";
   }
   if (type->schema == kPgCatalogSchema) {

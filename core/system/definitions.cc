@@ -199,11 +199,8 @@ std::string ExpressionText(SessionContext& session, const StoredExpr& stored,
                : "tableoid";
   };
   const StatusOr<ExprPtr> bound = BindStoredExpression(session, stored, source);
-  const std::string text =
-      bound.ok() ? Deparse(session, *bound, {.name_leaf = name_leaf}).value_or(stored.sql)
-                 : stored.sql;
-  const bool is_wrapped = text.starts_with('(') && EndOfFirstGroup(text) == text.size();
-  return pretty && is_wrapped ? text.substr(1, text.size() - 2) : text;
+  if (!bound.ok()) return stored.sql;
+  return Deparse(session, *bound, {.name_leaf = name_leaf, .pretty = pretty}).value_or(stored.sql);
 }
 
 std::string IndexDefinition(SessionContext& session, const Index& index, bool pretty) {

@@ -52,10 +52,19 @@ Ref<T> FindVisible(const CatalogView& catalog, Oid oid) {
 // Each is in the file of its name.
 void RegisterCatalogTypes(Registrar& registrar);
 void RegisterDefinitions(Registrar& registrar);
+void RegisterDescriptions(Registrar& registrar);
+void RegisterEmptyTables(Registrar& registrar);
+void RegisterIndexFunctions(Registrar& registrar);
+void RegisterInformationSchema(Registrar& registrar);
 void RegisterObjectIdentifiers(Registrar& registrar);
+void RegisterPrivilegeFunctions(Registrar& registrar);
+void RegisterRelationFunctions(Registrar& registrar);
 void RegisterRelationTables(Registrar& registrar);
 void RegisterSequenceFunctions(Registrar& registrar);
+void RegisterServerTables(Registrar& registrar);
 void RegisterSessionFunctions(Registrar& registrar);
+void RegisterSummaryViews(Registrar& registrar);
+void RegisterTypeTables(Registrar& registrar);
 
 }  // namespace tenon
 

@@ -6,12 +6,22 @@ namespace tenon {
 namespace {
 
 void Init(Registrar& registrar) {
-  RegisterObjectIdentifiers(registrar);
   RegisterCatalogTypes(registrar);
-  RegisterSequenceFunctions(registrar);
-  RegisterSessionFunctions(registrar);
   RegisterDefinitions(registrar);
+  RegisterDescriptions(registrar);
+  RegisterEmptyTables(registrar);
+  RegisterIndexFunctions(registrar);
+  RegisterIndexFunctions(registrar);
+  RegisterInformationSchema(registrar);
+  RegisterObjectIdentifiers(registrar);
+  RegisterPrivilegeFunctions(registrar);
+  RegisterRelationFunctions(registrar);
   RegisterRelationTables(registrar);
+  RegisterSequenceFunctions(registrar);
+  RegisterServerTables(registrar);
+  RegisterSessionFunctions(registrar);
+  RegisterSummaryViews(registrar);
+  RegisterTypeTables(registrar);
 }
 
 }  // namespace

@@ -167,7 +167,8 @@ void AddSystemTables(Registrar& registrar, std::span<const SystemTable> tables) 
     for (const ColumnSpec& column : ParseColumns(table))
       Append(signature, column.declaration, ", ");
     signature.replace(signature.size() - 2, 2, ")");
-    registrar.Add(TableRow{table.name, signature.c_str(), kStable | kVirtualTable,
+    // Volatile, so that it runs on the session's own thread and may take locks.
+    registrar.Add(TableRow{table.name, signature.c_str(), kVolatile | kVirtualTable,
                            TableFunction<TableSource>, &table});
   }
 }

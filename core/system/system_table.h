@@ -62,6 +62,12 @@ class TableRows {
     cells_.insert(cells_.end(), row);
   }
 
+  // Of any object, or NULL.
+  Cell NameOf(Oid oid) const {
+    const Ref<CatalogObject> object = catalog.FindObject(oid);
+    return object ? Cell(object->name) : Cell();
+  }
+
   SessionContext& session;
   CatalogView& catalog;
 
