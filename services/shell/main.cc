@@ -11,6 +11,7 @@
 #include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
 #include "services/common/address.h"
+#include "services/shell/import/command.h"
 #include "services/shell/interrupts.h"
 #include "services/shell/shell.h"
 
@@ -36,6 +37,7 @@ namespace {
 constexpr char kUsage[] = R"(the shell of the Tenon database.
 Usage: tenon [flags]                 an interactive session, or a script on standard input
        tenon -c SQL | -f FILE
+       tenon import FILE [flags]     load CSV, TSV, JSON Lines or a JSON array into a table
 Exit codes: 0 success, 1 a statement failed, 2 bad usage, 3 no connection.)";
 
 std::string Environment(const char* name, const std::string& fallback = "") {
@@ -122,7 +124,16 @@ ExitCode Main(int argc, char** argv) {
   absl::SetFlagsUsageConfig(usage);
   const std::vector<char*> parsed = absl::ParseCommandLine(argc, argv);
   const std::vector<std::string> arguments(parsed.begin() + 1, parsed.end());
-  if (!arguments.empty()) return UsageError(Cat("unexpected argument ", Quoted(arguments[0])));
+  std::optional<ImportOptions> import_options;
+  if (!arguments.empty()) {
+    if (arguments[0] != "import")
+      return UsageError(Cat("unexpected argument ", Quoted(arguments[0])));
+    if (arguments.size() != 2 || absl::GetFlag(FLAGS_c) || !absl::GetFlag(FLAGS_f).empty())
+      return UsageError("import takes one file, and neither -c nor -f");
+    StatusOr<ImportOptions> read = ReadImportOptions(arguments[1]);
+    if (!read.ok()) return UsageError(ReportOf(read.status()).message);
+    import_options = *std::move(read);
+  }
   if (absl::GetFlag(FLAGS_c) && !absl::GetFlag(FLAGS_f).empty())
     return UsageError("give -c or -f, not both");
   const std::optional<OutputFormat> format = ParseOutputFormat(absl::GetFlag(FLAGS_format));
@@ -134,6 +145,7 @@ ExitCode Main(int argc, char** argv) {
     ReportError(remote.status());
     return kExitNoConnection;
   }
+  if (import_options) return RunImport(**remote, *import_options);
   Shell shell(*options, *std::move(remote), *format);
   return RunShell(shell);
 }
