@@ -41,25 +41,6 @@ StatusOr<EntryStatus> Heap::CheckEntry(const Transaction& asker, RowId entry) {
   return status;
 }
 
-StatusOr<RowId> Heap::LatestVersion(const Transaction& asker, RowId version) {
-  RowId latest = version;
-  TxnId updater = 0;
-  for (RowId next = version; next != kNoRow && PageOf(next) < page_count();) {
-    ASSIGN_OR_RETURN(const ReadGuard guard, rows_.data->LockForRead(PageOf(next)));
-    const HeapPage page(guard.bytes());
-    const Slot slot = page.FindSlot(SlotOf(next));
-    if (!slot.has_row()) break;
-    const RowHeader& header = page.row_header(slot);
-    if (updater != 0 && header.inserter != updater) break;
-    latest = next;
-    updater = header.deleter;
-    const TxnState state = transactions_.StateOf(updater);
-    if (state.aborted() || (state.running() && !state.RunsIn(asker.session_number()))) break;
-    next = header.next();
-  }
-  return latest;
-}
-
 StatusOr<RowId> Heap::FindVisibleVersion(const Snapshot& snapshot, RowId version) {
   VersionJudge judge(transactions_.commit_log(), snapshot);
   for (TxnId updater = 0; version != kNoRow && PageOf(version) < page_count();) {

@@ -66,9 +66,6 @@ class Heap {
   // For unique checks. It never waits for a lock, so an index page may be latched meanwhile.
   StatusOr<EntryStatus> CheckEntry(const Transaction& asker, RowId entry);
 
-  // Where the committed updates and the asker's own have taken a version that it has seen.
-  StatusOr<RowId> LatestVersion(const Transaction& asker, RowId version);
-
   // Follows updates from a version that a held snapshot saw to the one that `snapshot` sees, if
   // any.
   StatusOr<RowId> FindVisibleVersion(const Snapshot& snapshot, RowId version);
