@@ -139,8 +139,9 @@ TEST_F(AccessPathsTest, Joins) {
 TEST_F(AccessPathsTest, TheCheckerIsCallable) {
   EXPECT_GE(std::stoi(session_.Ask("SELECT tenon_check_index('t_abc')")), 2801);
   EXPECT_EQ(session_.Ask("SELECT tenon_check_index('t')"), "ERROR 42809");
-  session_.Ask("CREATE ROLE visitor; SET ROLE visitor");
-  EXPECT_EQ(session_.Ask("SELECT tenon_check_index('t_c')"), "ERROR 42501");
+  session_.Ask("CREATE ROLE visitor LOGIN");
+  EXPECT_EQ(PgConnection(server_->dsn() + " user=visitor").Ask("SELECT tenon_check_index('t_c')"),
+            "ERROR 42501");
 }
 
 TEST_F(AccessPathsTest, AConcurrentBuildMissesNoRow) {
