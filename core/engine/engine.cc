@@ -45,10 +45,11 @@ StatusOr<std::vector<std::string>> Database::Check(const std::string& data_dir) 
 Engine::Engine(const std::string& plugin_dir)
     : server_context_{.registry = &registry_,
                       .indexes = &indexes_,
-                      .resolver = &PluginHost::Resolver()},
+                      .resolver = &PluginHost::Resolver(),
+                      .timeouts = &timeouts_},
       plugins_(server_context_, registry_, indexes_, setting_registry_, plugin_dir) {}
 
-Engine::~Engine() = default;
+Engine::~Engine() { plugins_.hooks().StopWorkers(); }
 
 Status Engine::Start(const DatabaseOptions& options) {
   for (const auto& [name, value] : options.settings)
@@ -84,6 +85,7 @@ Status Engine::LoadPlugins() {
 Status Engine::Close() {
   sessions_->Close();
   autovacuum_.reset();
+  plugins_.hooks().StopWorkers();
   Status status = catalog_->Close();
   status.Update(store_->Close());
   return status;
@@ -156,7 +158,7 @@ Status Engine::Backup(Session& session, const std::string& directory) {
   });
 }
 
-StatusOr<std::vector<MetricSample>> Engine::Metrics(Session& /*session*/) {
+StatusOr<std::vector<MetricSample>> Engine::Metrics(Session& session) {
   const StorageStatistics storage = store_->storage().statistics();
   const PlanCache::Statistics plans = plan_cache_->statistics();
   const std::pair<const char*, uint64_t> figures[] = {
@@ -180,6 +182,13 @@ StatusOr<std::vector<MetricSample>> Engine::Metrics(Session& /*session*/) {
   std::vector<MetricSample> samples;
   for (const auto& [name, value] : figures)
     samples.push_back({Cat("tenon_", name), {}, static_cast<double>(value)});
+  RETURN_IF_ERROR(Local(session).RunAlone([&](SessionContext& context) -> Status {
+    context.catalog().Refresh();
+    ASSIGN_OR_RETURN(std::vector<PluginMetric> metrics, plugins_.hooks().CollectMetrics(context));
+    for (PluginMetric& metric : metrics)
+      samples.push_back({std::move(metric.name), std::move(metric.labels), metric.value});
+    return OkStatus();
+  }));
   return samples;
 }
 

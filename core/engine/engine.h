@@ -53,6 +53,7 @@ class Engine final : public Database {
   DataStore& store() { return *store_; }
   Catalog& catalog() { return *catalog_; }
   TimeoutManager& timeouts() { return timeouts_; }
+  const PluginHooks& plugin_hooks() { return plugins_.hooks(); }
   PlanCache& plan_cache() { return *plan_cache_; }
   SessionDirectory& sessions() { return *sessions_; }
 

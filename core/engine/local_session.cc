@@ -28,8 +28,9 @@ SessionState::SessionState(Engine& server, Client& peer, SessionContext& session
       client(peer),
       context(session),
       timers(server.timeouts(), session.interrupt(), session.settings()),
+      observers(server.plugin_hooks(), session),
       cache(session, server.plan_cache()),
-      block(session, portals, timers) {
+      block(session, portals, timers, observers) {
   session.attachment<PortalsAttachment>().portals = &portals;
 }
 
@@ -183,6 +184,7 @@ Status LocalSession::Failed(Status error, std::string_view sql) {
   const bool has_position =
       offset >= 0 && !sql.empty() && static_cast<size_t>(offset) <= sql.size();
   error_position_ = has_position ? static_cast<int>(CountCharacters(sql.substr(0, offset))) + 1 : 0;
+  if (!sql.empty()) state_->observers.StatementEnded(sql, 0, error);
   Fail();
   return end_reason_.ok() ? std::move(error) : end_reason_;
 }

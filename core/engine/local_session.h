@@ -71,7 +71,7 @@ class LocalSession final : public Session {
   // `statement` is null for a query.
   Status BeginStatement(const ast::Statement* statement);
   // With `sync` it commits first.
-  Status CompleteStatement(const Completion& completion, bool sync);
+  Status CompleteStatement(std::string_view sql, const Completion& completion, bool sync);
   // Fails the transaction. The error's offset, if it has one, is into `sql`.
   Status Failed(Status error, std::string_view sql = {});
 

@@ -29,11 +29,13 @@ Status LocalSession::BeginStatement(const ast::Statement* statement) {
   return OkStatus();
 }
 
-Status LocalSession::CompleteStatement(const Completion& completion, bool sync) {
+Status LocalSession::CompleteStatement(std::string_view sql, const Completion& completion,
+                                       bool sync) {
   statement_begun_ = false;
   state_->timers.EndStatement();
   RETURN_IF_ERROR(state_->block.EndStatement());
   if (sync) RETURN_IF_ERROR(state_->block.Sync());
+  state_->observers.StatementEnded(sql, completion.row_count.value_or(0), OkStatus());
   return client_.Complete(completion);
 }
 
@@ -52,7 +54,7 @@ Status LocalSession::ExecuteText(std::string_view sql, bool sync) {
     if (runner != nullptr) {
       ClientSink sink(client_);
       ASSIGN_OR_RETURN(const uint64_t count, runner->Run(sink));
-      return CompleteStatement({runner->query().tag, count}, sync);
+      return CompleteStatement(sql, {runner->query().tag, count}, sync);
     }
   }
   RETURN_IF_ERROR(end_reason_);
@@ -67,7 +69,7 @@ Status LocalSession::ExecuteText(std::string_view sql, bool sync) {
     if (statements.size() > 1 || !sync) block.ShareImplicit();
     ClientSink sink(client_);
     ASSIGN_OR_RETURN(const Outcome outcome, RunStatement(*state_, {script, *statement}, sink));
-    RETURN_IF_ERROR(CompleteStatement({outcome.tag, outcome.row_count},
+    RETURN_IF_ERROR(CompleteStatement(sql, {outcome.tag, outcome.row_count},
                                       sync && statement == statements.back()));
   }
   return OkStatus();
@@ -207,7 +209,8 @@ StatusOr<bool> LocalSession::Run(std::string_view name, uint64_t max_rows) {
   }
   if (has_no_more_rows) {
     if (portal->outcome.row_count) portal->outcome.row_count = 0;
-    if (Status status = CompleteStatement({portal->outcome.tag, portal->outcome.row_count}, false);
+    if (Status status = CompleteStatement(TextOf(portal->prepared.get()),
+                                          {portal->outcome.tag, portal->outcome.row_count}, false);
         !status.ok())
       return Failed(status);
     return true;
@@ -242,7 +245,8 @@ StatusOr<bool> LocalSession::RunPortal(Portal& portal, uint64_t max_rows) {
     }
     if (portal.outcome.row_count) portal.outcome.row_count = rows;
   }
-  RETURN_IF_ERROR(CompleteStatement({portal.outcome.tag, portal.outcome.row_count}, false));
+  RETURN_IF_ERROR(CompleteStatement(TextOf(portal.prepared.get()),
+                                    {portal.outcome.tag, portal.outcome.row_count}, false));
   return true;
 }
 

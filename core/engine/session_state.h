@@ -9,6 +9,7 @@
 #include "core/engine/session_timers.h"
 #include "core/engine/statement_cache.h"
 #include "core/engine/transaction_block.h"
+#include "core/host/plugin_hooks.h"
 #include "core/runtime/session_context.h"
 
 namespace tenon {
@@ -23,6 +24,7 @@ struct SessionState {
   Client& client;
   SessionContext& context;
   SessionTimers timers;
+  SessionObservers observers;
   StatementCache cache;
   std::map<std::string, std::shared_ptr<PreparedStatement>, std::less<>> prepared;  // The named.
   Portals portals;

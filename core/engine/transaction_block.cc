@@ -5,6 +5,7 @@
 #include "core/catalog/catalog_view.h"
 #include "core/catalog/privileges.h"
 #include "core/commands/ddl.h"
+#include "core/host/plugin_hooks.h"
 #include "core/runtime/session_context.h"
 #include "core/txn/transaction.h"
 
@@ -31,12 +32,14 @@ Status TooLate(std::string_view message) {
 
 }  // namespace
 
-TransactionBlock::TransactionBlock(SessionContext& session, Portals& portals, SessionTimers& timers)
+TransactionBlock::TransactionBlock(SessionContext& session, Portals& portals, SessionTimers& timers,
+                                   SessionObservers& observers)
     : session_(session),
       settings_(session.settings()),
       transaction_(session.transaction()),
       portals_(portals),
-      timers_(timers) {
+      timers_(timers),
+      observers_(observers) {
   settings_.set_guard([this](const SettingDefinition& setting, std::string_view value) {
     return GuardSetting(setting, value);
   });
@@ -132,7 +135,7 @@ Status TransactionBlock::Commit() {
   }
   portals_.Committed();
   settings_.Commit();
-  Ended();
+  Ended(true);
   return status;
 }
 
@@ -154,16 +157,17 @@ void TransactionBlock::RollBackWork() {
 void TransactionBlock::Abort() {
   if (state_ == State::kNone) return;
   RollBackWork();
-  Ended();
+  Ended(false);
 }
 
-void TransactionBlock::Ended() {
+void TransactionBlock::Ended(bool committed) {
   timers_.EndTransaction();
   savepoints_.clear();
   state_ = State::kNone;
   shared_ = false;
   commits_after_statement_ = false;
   ++ended_transactions_;
+  observers_.TransactionEnded(committed);
 }
 
 // Locks go at once, without waiting for the client's ROLLBACK.

@@ -14,6 +14,8 @@
 
 namespace tenon {
 
+class SessionObservers;
+
 // Groups a session's statements into transactions, by PostgreSQL's rules, and keeps its settings
 // and portals in step with them.
 class TransactionBlock {
@@ -25,7 +27,8 @@ class TransactionBlock {
     kFailed,    // Explicit, and already rolled back as far as its newest savepoint.
   };
 
-  TransactionBlock(SessionContext& session, Portals& portals, SessionTimers& timers);
+  TransactionBlock(SessionContext& session, Portals& portals, SessionTimers& timers,
+                   SessionObservers& observers);
 
   State state() const { return state_; }
   // Rises as each transaction ends.
@@ -76,7 +79,7 @@ class TransactionBlock {
   void CatchUp();
   Status Commit();
   void RollBackWork();
-  void Ended();
+  void Ended(bool committed);
   void RollBackTo(size_t depth);
   Status CheckEndsFailure(const ast::Statement* statement) const;
   Status GuardSetting(const SettingDefinition& setting, std::string_view value);
@@ -90,6 +93,7 @@ class TransactionBlock {
   Transaction& transaction_;
   Portals& portals_;
   SessionTimers& timers_;
+  SessionObservers& observers_;
 
   State state_ = State::kNone;
   bool shared_ = false;

@@ -9,6 +9,10 @@
 
 namespace tenon {
 
+// Longer waits are cut to this, whose nanoseconds still fit when added to the time.
+inline constexpr int64_t kLongestWaitMicroseconds = int64_t{1} << 52;
+
+const tenon_runtime_api& RuntimeApi();
 const tenon_session_api& SessionApi();
 const tenon_type_api& TypeApi();
 const tenon_function_api& FunctionApi();

@@ -24,6 +24,7 @@ const tenon_host& HostTable() {
       .evaluator = &EvaluatorApi(),
       .storage = &StorageApi(),
       .index = &IndexApi(),
+      .runtime = &RuntimeApi(),
   };
   return kHost;
 }
@@ -53,7 +54,8 @@ PluginHost::PluginHost(const ServerContext& server, Registry& registry, IndexReg
       registry_(registry),
       indexes_(indexes),
       settings_(settings),
-      plugin_dir_(std::move(plugin_dir)) {
+      plugin_dir_(std::move(plugin_dir)),
+      hooks_(server, settings) {
   host = &HostTable();  // For the plugins that are linked in.
 }
 
@@ -146,6 +148,7 @@ Status PluginHost::Initialize(const tenon_plugin& plugin, std::string path) {
     RETURN_IF_ERROR(registrar.refusal);
     RETURN_IF_ERROR(session.ToStatus(status));
     RETURN_IF_ERROR(indexes_.CheckNames(registrar.indexes));
+    RETURN_IF_ERROR(hooks_.Check(registrar.hooks));
     return registry_.Prepare(std::move(registrar.registrations));
   };
   StatusOr<std::shared_ptr<Registry::Contents>> contents = prepare();
@@ -157,6 +160,7 @@ Status PluginHost::Initialize(const tenon_plugin& plugin, std::string path) {
   }
   registry_.Publish(*std::move(contents));
   indexes_.Publish(std::move(registrar.indexes));
+  hooks_.Publish(std::move(registrar.hooks));
   loaded_.push_back({plugin.name, TextOr(plugin.version), TextOr(plugin.description),
                      std::move(path), plugin.abi_version});
   return OkStatus();

@@ -9,6 +9,7 @@
 #include "core/base/settings.h"
 #include "core/base/status.h"
 #include "core/catalog/registry.h"
+#include "core/host/plugin_hooks.h"
 #include "core/index/index_registry.h"
 #include "core/runtime/function_call.h"
 #include "tenon/abi.h"
@@ -26,7 +27,7 @@ struct PluginInfo {
 // Loads plugins, all or nothing, and never unloads one. Thread-safe.
 class PluginHost {
  public:
-  // `server` need not have its store yet. All four outlive this object.
+  // `server` must be complete before the first load. All four outlive this object.
   PluginHost(const ServerContext& server, Registry& registry, IndexRegistry& indexes,
              SettingRegistry& settings, std::string plugin_dir);
 
@@ -41,6 +42,7 @@ class PluginHost {
   Status LoadLinked(const tenon_plugin& plugin);
 
   std::vector<PluginInfo> List() const;
+  PluginHooks& hooks() { return hooks_; }
 
  private:
   Status LoadFile(const std::string& name, std::vector<std::string>& waiting)
@@ -53,6 +55,7 @@ class PluginHost {
   IndexRegistry& indexes_;
   SettingRegistry& settings_;
   const std::string plugin_dir_;
+  PluginHooks hooks_;
   mutable absl::Mutex mutex_;
   std::vector<PluginInfo> loaded_ ABSL_GUARDED_BY(mutex_);
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/catalog/registry.h"
+#include "core/host/plugin_hooks.h"
 #include "core/index/host_api.h"
 #include "core/runtime/session_context.h"
 
@@ -20,6 +21,7 @@ struct HostRegistrar : IndexRegistrar {
   }
 
   Registrations registrations;
+  HookRegistrations hooks;
 };
 
 // A plugin's descriptor at the host's size. What an older plugin lacks is zero.

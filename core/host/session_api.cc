@@ -52,12 +52,12 @@ tenon_status CheckInterrupt(tenon_session* handle) {
 }
 
 tenon_status Sleep(tenon_session* handle, int64_t microseconds) {
-  constexpr int64_t kLongest = int64_t{1} << 52;  // Its nanoseconds, added to now, still fit.
   SessionContext& session = SessionContext::From(handle);
   if (session.is_worker()) {
     return session.Raise(SqlError(sqlstate::kInternalError, "only a volatile function may sleep"));
   }
-  const std::chrono::microseconds duration(std::clamp<int64_t>(microseconds, 0, kLongest));
+  const std::chrono::microseconds duration(
+      std::clamp<int64_t>(microseconds, 0, kLongestWaitMicroseconds));
   return session.FromStatus(session.interrupt().Sleep(duration));
 }
 

@@ -23,6 +23,7 @@ class CatalogView;
 class IndexRegistry;
 class Registry;
 class DataStore;
+class TimeoutManager;
 class Transaction;
 class WorkerPool;
 
@@ -33,6 +34,7 @@ struct ServerContext {
   const IndexRegistry* indexes = nullptr;
   WorkerPool* workers = nullptr;
   const CallResolver* resolver = nullptr;
+  TimeoutManager* timeouts = nullptr;
 };
 
 // The present moment as a timestamptz.

@@ -19,6 +19,7 @@
 #include "tenon/abi/evaluator.h"
 #include "tenon/abi/functions.h"
 #include "tenon/abi/index.h"
+#include "tenon/abi/runtime.h"
 #include "tenon/abi/session.h"
 #include "tenon/abi/storage.h"
 #include "tenon/abi/types.h"
