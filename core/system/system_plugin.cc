@@ -11,7 +11,6 @@ void Init(Registrar& registrar) {
   RegisterDescriptions(registrar);
   RegisterEmptyTables(registrar);
   RegisterIndexFunctions(registrar);
-  RegisterIndexFunctions(registrar);
   RegisterInformationSchema(registrar);
   RegisterObjectIdentifiers(registrar);
   RegisterPrivilegeFunctions(registrar);
