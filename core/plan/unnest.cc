@@ -42,24 +42,44 @@ const Node& BeneathFilter(const Node& root) {
   return node->kind == NodeKind::kFilter ? node->input() : *node;
 }
 
+// Takes out of the filter at the top of a simplified tree the EXISTS and NOT EXISTS conditions that
+// read none of its rows. Beneath a semi join they are conditions on the left side.
+NodePtr WithoutOuterTests(const NodePtr& root, ExprList& tests) {
+  if (root->kind == NodeKind::kProject) {
+    return NewProject(WithoutOuterTests(root->inputs[0], tests), root->As<ProjectNode>().exprs,
+                      root->output);
+  }
+  if (root->kind != NodeKind::kFilter) return root;
+  const ColumnSet columns(root->input().output);
+  ExprList own;
+  for (const ExprPtr& condition : root->As<FilterNode>().conditions) {
+    const Expr& test = condition->kind == ExprKind::kNot ? *condition->args[0] : *condition;
+    const bool is_exists =
+        test.kind == ExprKind::kSubquery && test.subquery->kind == SubqueryKind::kExists;
+    (is_exists && !Reads(test, columns) ? tests : own).push_back(condition);
+  }
+  return NewFilter(root->inputs[0], std::move(own));
+}
+
 class Unnester {
  public:
   Unnester(PlanContext& context, NodePtr input) : context_(context), input_(std::move(input)) {}
 
-  // Gives what is left of the condition, or null.
-  ExprPtr Unnest(const ExprPtr& condition) {
-    if (!condition->Has(Expr::kHasSubqueries) || condition->Has(Expr::kIsVolatile))
-      return condition;
+  void Unnest(const ExprPtr& condition) {
+    if (!condition->Has(Expr::kHasSubqueries) || condition->Has(Expr::kIsVolatile)) {
+      return left_over_.push_back(condition);
+    }
     const bool negated = condition->kind == ExprKind::kNot;
-    if (JoinForTest(negated ? *condition->args[0] : *condition, negated)) return nullptr;
-    return Rewrite(condition, [&](const ExprPtr& part) -> ExprPtr {
+    if (JoinForTest(negated ? *condition->args[0] : *condition, negated)) return;
+    left_over_.push_back(Rewrite(condition, [&](const ExprPtr& part) -> ExprPtr {
       if (!part->Has(Expr::kHasSubqueries)) return part;
       if (part->kind != ExprKind::kSubquery) return nullptr;
       ExprPtr value = JoinForAggregate(*part);
       return value != nullptr ? value : part;
-    });
+    }));
   }
 
+  const ExprList& left_over() const { return left_over_; }
   const NodePtr& input() const { return input_; }
 
  private:
@@ -88,7 +108,10 @@ class Unnester {
     if (ColumnsReadByTree(BeneathFilter(*plan)).Intersects(ColumnSet(input_->output))) return false;
     ExprList conditions;
     if (!is_exists) conditions.push_back(ReplaceColumns(subquery.test, arguments));
+    ExprList outer_tests;
+    if (!negated) plan = WithoutOuterTests(plan, outer_tests);
     Join(negated ? JoinType::kAnti : JoinType::kSemi, std::move(plan), std::move(conditions));
+    for (const ExprPtr& test : outer_tests) Unnest(test);
     return true;
   }
 
@@ -167,6 +190,7 @@ class Unnester {
 
   PlanContext& context_;
   NodePtr input_;
+  ExprList left_over_;
   int joined_ = 0;
 };
 
@@ -174,11 +198,8 @@ class Unnester {
 
 NodePtr UnnestSubqueries(PlanContext& context, NodePtr input, ExprList& conditions) {
   Unnester unnester(context, std::move(input));
-  ExprList rest;
-  for (const ExprPtr& condition : conditions) {
-    if (ExprPtr left_over = unnester.Unnest(condition)) rest.push_back(std::move(left_over));
-  }
-  conditions = std::move(rest);
+  for (const ExprPtr& condition : conditions) unnester.Unnest(condition);
+  conditions = unnester.left_over();
   return unnester.input();
 }
 
