@@ -209,20 +209,20 @@ ColumnUse HeapWriter::StrongestChange(Columns changes, std::span<const ColumnUse
   return strongest;
 }
 
-Status HeapWriter::PruneIfUseful(Claim& claim) {
+Status HeapWriter::PruneIfUseful(Claim& claim, TxnId id) {
   const HeapPageHeader page = claim.page().header();
   const bool chains_have_grown = claim.header.Has(RowHeader::kChainMember) &&
                                  page.slot_count % kPruneEverySlots == 0 &&
                                  (page.flags & HeapPageHeader::kMayHaveUnusedSlots) == 0;
   const bool full = claim.page().room() < encoder_.size();
   if (!(full || chains_have_grown) || claim.page().all_visible() ||
-      PageOf(claim.id) == unprunable_page_) {
+      unprunable_ == std::pair(id, PageOf(claim.id))) {
     return OkStatus();
   }
   ASSIGN_OR_RETURN(const PruneResult pruned,
                    PrunePage(*heap_, heap_->rows(), claim.guard,
                              {.horizon = heap_->transactions().RefreshHorizonIfStale()}));
-  if (pruned.removed_rows == 0) unprunable_page_ = PageOf(claim.id);
+  if (pruned.removed_rows == 0) unprunable_ = {id, PageOf(claim.id)};
   // Dead slots still need a vacuum, but the versions that a chain loses do not.
   const int freed = pruned.removed_rows - static_cast<int>(pruned.dead_slots.count());
   if (freed > 0) Count(heap_->activity().dead_rows, -freed);
@@ -244,7 +244,7 @@ StatusOr<RowOutcome> HeapWriter::Update(RowId version, Columns changes, uint32_t
     change = StrongestChange(changes, uses, claim);
     if (change != ColumnUse::kKey || !heap_->has_had_row_locks()) break;
   }
-  if (!encoder_.is_large()) RETURN_IF_ERROR(PruneIfUseful(claim));
+  if (!encoder_.is_large()) RETURN_IF_ERROR(PruneIfUseful(claim, id));
   const bool fits = !encoder_.is_large() && claim.page().room() >= encoder_.size();
   ASSIGN_OR_RETURN(const RowOutcome outcome,
                    fits ? UpdateInPage(claim, id, change) : UpdateElsewhere(claim, id, change));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/status.h"
@@ -53,7 +54,6 @@ class HeapWriter {
     transaction_ = &transaction;
     heap_ = &heap;
     layout_ = &layout;
-    unprunable_page_ = kNoPage;
   }
   // The percentage of a page that inserts fill.
   void set_fill_factor(int percent) { spare_bytes_ = kPageSize * (100 - percent) / 100; }
@@ -83,7 +83,7 @@ class HeapWriter {
   StatusOr<RowOutcome> ClaimVersion(RowId version, RowLockMode mode, bool wait, Claim& claim);
   ColumnUse StrongestChange(Columns changes, std::span<const ColumnUse> uses,
                             const Claim& claim) const;
-  Status PruneIfUseful(Claim& claim);
+  Status PruneIfUseful(Claim& claim, TxnId id);
   StatusOr<RowOutcome> UpdateInPage(Claim& claim, TxnId id, ColumnUse change);
   StatusOr<RowOutcome> UpdateElsewhere(Claim& claim, TxnId id, ColumnUse change);
   Status MarkDeleted(Claim& claim, TxnId id, uint8_t flags, RowId next);
@@ -93,7 +93,8 @@ class HeapWriter {
   Heap* heap_ = nullptr;
   const RowLayout* layout_ = nullptr;
   size_t spare_bytes_ = 0;
-  PageNumber unprunable_page_ = kNoPage;
+  // Where pruning last freed nothing, which stays so while that writer runs, as a rule.
+  std::pair<TxnId, PageNumber> unprunable_{};
   RowEncoder encoder_;
   std::string old_row_;
 };

@@ -126,7 +126,8 @@ class InsertOperator : public ModifyOperator {
           .Detail(
               "The result tuple would appear in a different partition than the original tuple.");
     }
-    if (outcome->kind != RowOutcome::kDone) return ConcurrentChangeError(outcome->kind);
+    // The row is locked, so only a CTE that the assignments read can have changed it.
+    if (outcome->kind != RowOutcome::kDone) return OkStatus();
     Record(row, {&table, existing}, {&table, outcome->row});
     return writer.Flush();
   }

@@ -1,8 +1,10 @@
 #include "core/exec/modify/modify_operator.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/exec/modify/modify_operators.h"
+#include "core/runtime/function_call.h"
 
 namespace tenon {
 namespace {
@@ -54,6 +56,7 @@ Status ModifyOperator::Build() {
 
 Status ModifyOperator::Open() {
   family_.BeginStatement();
+  step_rows_ = kBatchRows;
   changes_.clear();
   emitted_ = 0;
   return input_->Open();
@@ -72,10 +75,20 @@ void ModifyOperator::Record(uint32_t input_row, Version old_version, Version new
 
 Status ModifyOperator::Process(Rows rows) {
   if (assignments_ == nullptr) return Apply({}, rows);
-  Batch values;
-  const Status computed = assignments_->Run({input_batch_.columns, rows}, values);
-  if (!values.rows.empty()) RETURN_IF_ERROR(Apply(values.columns, values.rows));
-  return computed;
+  for (uint32_t done = 0; done < rows.count;) {
+    const uint32_t count = std::min(step_rows_, rows.count - done);
+    Batch values;
+    const Status computed =
+        assignments_->Run({input_batch_.columns, rows.Slice(done, count)}, values);
+    if (!computed.ok() && count > 1 && IsOversizeBatch(computed)) {
+      step_rows_ = std::max(count / 4, 1U);
+      continue;
+    }
+    if (!values.rows.empty()) RETURN_IF_ERROR(Apply(values.columns, values.rows));
+    RETURN_IF_ERROR(computed);
+    done += count;
+  }
+  return OkStatus();
 }
 
 Status ModifyOperator::Next(uint32_t, Batch& out) {

@@ -60,6 +60,7 @@ class ModifyOperator : public Operator {
   OperatorPtr input_;
   std::unique_ptr<Program> assignments_;
   int volatile_assignments_ = 0;
+  uint32_t step_rows_ = kBatchRows;  // Falls if the values of so many rows are too large.
   Batch input_batch_;
 
   std::vector<Change> changes_;
