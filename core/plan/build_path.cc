@@ -145,12 +145,15 @@ class NodePlanner {
     return WithExactOutput(BuildPath(context_, logical, goal).node, columns);
   }
 
+  // The first plan of a subtree is that for all its rows, so the facts from it are kept.
   void InheritFacts(const ColumnRef& column, const ExprPtr& source) {
-    if (const ColumnFacts* facts = FactsOf(context_, source)) context_.facts[column.id] = *facts;
+    if (const ColumnFacts* facts = FactsOf(context_, source))
+      context_.facts.emplace(column.id, *facts);
   }
 
   void NoteMadeColumns(const std::vector<ColumnRef>& columns, double rows) {
-    for (const ColumnRef& column : columns) context_.facts[column.id] = {.rows = rows};
+    for (const ColumnRef& column : columns)
+      context_.facts.emplace(column.id, ColumnFacts{.rows = rows});
   }
 
   Path Values(const ValuesNode& values) {
@@ -283,7 +286,12 @@ class NodePlanner {
     if (extremes != nullptr && extremes->total_cost < input->total_cost) input = extremes;
     aggregate->inputs = {input};
 
-    const double groups = CountGroups(context_, keys, input->rows);
+    ExprList varying = keys;
+    const ColumnSet columns(logical.input().output);
+    std::erase_if(varying, [&](const ExprPtr& key) {
+      return IsPinned(context_, columns, goal.conditions, key);
+    });
+    const double groups = CountGroups(context_, varying, input->rows);
     double per_row = keys.empty() ? 0 : HashCost(context_, groups, false);
     aggregate->ForEachExpr(
         [&](const ExprPtr& expr) { per_row += EvaluationCost(context_, *expr); });
@@ -293,8 +301,7 @@ class NodePlanner {
         facts = *FactsOf(context_, key.expr);
         facts.rows = std::min(facts.rows, groups);
       }
-      if (key.result.id != key.expr->index || key.expr->kind != ExprKind::kColumn)
-        context_.facts[key.result.id] = facts;
+      context_.facts.emplace(key.result.id, facts);
     }
     return Complete(aggregate, groups,
                     Cost()

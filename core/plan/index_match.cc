@@ -15,6 +15,8 @@ namespace {
 
 // A new descent costs about as much as passing over this many entries.
 constexpr double kEntriesPerDescent = 50;
+// One to find the next value of a key without a condition, one to search, and their start-up.
+constexpr double kDescentsPerSkip = 4;
 constexpr double kAssumedListLength = 10;
 
 // 0 if there is none.
@@ -255,8 +257,9 @@ void EstimateWork(PlanContext& context, const TableInfo& table, const std::vecto
       match.descents = descents;
     }
     if (values == 0 && index.method->Has(TENON_INDEX_ORDERED)) {
-      descents *= std::max(1.0, DistinctValues(context, index.keys[key]) * match.selectivity /
-                                    std::max(share_before, 1e-12));
+      const double skipped = DistinctValues(context, index.keys[key]) * match.selectivity /
+                             std::max(share_before, 1e-12);
+      descents *= std::max(1.0, skipped) * kDescentsPerSkip;
     }
   }
   if (index.index->unique && equal_keys == index.keys.size()) {
@@ -281,20 +284,6 @@ void AssumeNotImplied(PlanContext& context, const ExprList& conditions, const Ex
         ExprList ignored;
         return !Implies(later, conditions, predicate, columns, ignored);
       }}));
-}
-
-// True if `conditions` leave `expr` one value.
-bool IsPinned(PlanContext& context, const TableInfo& table, const ExprList& conditions,
-              const ExprPtr& expr) {
-  const ExprPtr bare = context.StripCasts(expr);
-  return std::any_of(conditions.begin(), conditions.end(), [&](const ExprPtr& condition) {
-    const std::optional<Comparison> equality = AsComparison(*condition);
-    const auto pins = [&](const ExprPtr& subject, const ExprPtr& value) {
-      return SameExpr(*context.StripCasts(subject), *bare) && IsFixedFor(*value, table.columns);
-    };
-    return equality && equality->op == KeyComparison::kEqual &&
-           (pins(equality->left, equality->right) || pins(equality->right, equality->left));
-  });
 }
 
 bool IsNeverNull(const ExprList& conditions, const Expr& expr) {
@@ -363,10 +352,10 @@ std::optional<IndexOrder> MatchOrder(PlanContext& context, const TableInfo& tabl
   std::optional<bool> backward;
   size_t key = 0;
   for (const SortKey& wanted : order) {
-    if (IsPinned(context, table, conditions, wanted.expr)) continue;
+    if (IsPinned(context, table.columns, conditions, wanted.expr)) continue;
     while (key < index.keys.size() &&
            !MatchesStored(context, wanted.expr, index.keys[key], relied_on)) {
-      if (!IsPinned(context, table, conditions, index.keys[key++])) return std::nullopt;
+      if (!IsPinned(context, table.columns, conditions, index.keys[key++])) return std::nullopt;
     }
     if (key == index.keys.size()) return std::nullopt;
     const IndexKey& stored = index.index->keys[key];

@@ -8,9 +8,20 @@
 #include "core/plan/fold.h"
 #include "core/plan/path.h"
 #include "core/plan/simplify.h"
+#include "core/runtime/session_context.h"
 
 namespace tenon {
 namespace {
+
+// For a plan that is cheaper than this, checking its assumptions costs a fair share of a run.
+constexpr double kCheapPlanCost = 300;
+
+// Picks the runs of cheap plans to check: all of a session's first ones, then about one in 32.
+struct CheckSampler : SessionContext::Attachment {
+  bool IsDue() { return ++runs <= 100 || runs * 0x9E3779B97F4A7C15 >> 59 == 0; }
+
+  uint64_t runs = 0;
+};
 
 // Plans trees, and then the subqueries that are left in them, each once.
 class TreePlanner {
@@ -85,6 +96,8 @@ StatusOr<std::shared_ptr<const Plan>> PlanStatement(SessionContext& session, con
 }
 
 bool SuitsParameters(SessionContext& session, const Plan& plan, std::span<const Value> parameters) {
+  if (plan.root->total_cost < kCheapPlanCost && !session.attachment<CheckSampler>().IsDue())
+    return true;
   PlanContext context(session, {.parameters = parameters}, 0);
   return std::all_of(plan.assumptions.begin(), plan.assumptions.end(),
                      [&](const auto& assumption) { return assumption->holds(context); });

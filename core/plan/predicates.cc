@@ -209,6 +209,19 @@ bool IsFixedFor(const Expr& expr, const ColumnSet& columns) {
   return !expr.Has(Expr::kIsVolatile) && !Reads(expr, columns);
 }
 
+bool IsPinned(PlanContext& context, const ColumnSet& columns, const ExprList& conditions,
+              const ExprPtr& expr) {
+  const ExprPtr bare = context.StripCasts(expr);
+  return std::any_of(conditions.begin(), conditions.end(), [&](const ExprPtr& condition) {
+    const std::optional<Comparison> equality = AsComparison(*condition);
+    const auto pins = [&](const ExprPtr& subject, const ExprPtr& value) {
+      return SameExpr(*context.StripCasts(subject), *bare) && IsFixedFor(*value, columns);
+    };
+    return equality && equality->op == KeyComparison::kEqual &&
+           (pins(equality->left, equality->right) || pins(equality->right, equality->left));
+  });
+}
+
 size_t SizeOf(const Expr& expr, size_t limit) {
   size_t size = 1;
   for (const ExprPtr& arg : expr.args) {

@@ -54,6 +54,9 @@ bool RejectsNulls(const Expr& condition, const ColumnSet& columns);
 bool FailsByRow(const Expr& expr);
 // True if it has one value for a whole pass over a relation that has these columns.
 bool IsFixedFor(const Expr& expr, const ColumnSet& columns);
+// True if `conditions` leave `expr` one value in a relation that has these columns.
+bool IsPinned(PlanContext& context, const ColumnSet& columns, const ExprList& conditions,
+              const ExprPtr& expr);
 // The number of nodes, or `limit` if that is less.
 size_t SizeOf(const Expr& expr, size_t limit);
 

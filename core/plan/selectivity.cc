@@ -18,6 +18,7 @@ constexpr double kDefaultRange = 0.005;
 constexpr double kDefaultNull = 0.005;
 constexpr double kDefaultMatch = 0.01;  // Containment and its like.
 constexpr double kDefaultArrayLength = 10;
+constexpr double kLeastPrefixShare = 0.002;
 // Conditions on more subjects than this are not grouped.
 constexpr size_t kMaxSubjects = 32;
 
@@ -165,7 +166,11 @@ class Estimator {
   double Equality(const ExprPtr& left, const ExprPtr& right) {
     double distinct = 1;
     for (const ExprPtr& side : {left, right}) {
-      if (Reads(*side, columns_)) distinct = std::max(distinct, DistinctValues(context_, side));
+      if (!Reads(*side, columns_)) continue;
+      const double values = DistinctValues(context_, side);
+      distinct = std::max(distinct, FactsOf(context_, side) != nullptr
+                                        ? values
+                                        : std::min(values, kDefaultDistinct));
     }
     return 1 / distinct;
   }
@@ -198,7 +203,9 @@ class Estimator {
     from.AddComparison(KeyComparison::kGreaterOrEqual, keys[0]);
     to.AddComparison(KeyComparison::kLess, keys[1]);
     from.IntersectWith(to);
-    return ShareIn(from, *facts) * (literal > static_cast<double>(prefix.size()) ? 0.2 : 1);
+    // Text fills little of the room between two bounds, so a histogram says too few.
+    return std::max(ShareIn(from, *facts), kLeastPrefixShare) *
+           (literal > static_cast<double>(prefix.size()) ? 0.2 : 1);
   }
 
   double GuessCall(const Expr& call) {
