@@ -346,7 +346,7 @@ void AddClientSettings(std::vector<SettingDefinition>& all) {
                Constant("max_index_keys", "32", "The most columns of an index."),
                Constant("max_function_args", "100", "The most arguments of a function."),
                Constant("max_prepared_transactions", "0", "There is no two-phase commit."),
-               Fixed("role", "none", "The session acts as the role that logged in."),
+               Text("role", {}, "none", "The role that the session acts as.").With(kSettingNoReset),
                Fixed("array_nulls", "on", "NULL in an array literal is a null element."),
                Fixed("transform_null_equals", "off", "x = NULL is NULL."),
                Fixed("default_tablespace", "", "There are no tablespaces."),

@@ -8,8 +8,9 @@
 #include "core/catalog/privileges.h"
 #include "core/catalog/sequence_store.h"
 #include "core/commands/ddl.h"
-#include "core/engine/cursor_functions.h"
+#include "core/engine/acting_role.h"
 #include "core/engine/engine.h"
+#include "core/engine/session_functions.h"
 #include "core/engine/statements.h"
 #include "core/heap/store.h"
 
@@ -31,7 +32,7 @@ SessionState::SessionState(Engine& server, Client& peer, SessionContext& session
       observers(server.plugin_hooks(), session),
       cache(session, server.plan_cache()),
       block(session, portals, timers, observers) {
-  session.attachment<PortalsAttachment>().portals = &portals;
+  session.attachment<SessionLink>().state = this;
 }
 
 LocalSession::LocalSession(Engine& engine, Client& client)
@@ -61,6 +62,7 @@ Status LocalSession::LogIn(const Login& login) {
   const Ref<SqlDatabase> database = catalog_->Find<SqlDatabase>(catalog_->database());
   RETURN_IF_ERROR(CheckPrivileges(*catalog_, role->oid, *database, kConnectPrivilege));
   RETURN_IF_ERROR(ApplyLoginSettings(*role, *database, login));
+  RETURN_IF_ERROR(ActingRole(*catalog_, role->oid, *settings_.Get("role")).status());
 
   context_.emplace(engine_.server_context(), settings_, interrupt_, transaction_, *catalog_);
   context_->login_role = role->oid;

@@ -82,6 +82,7 @@ StatusOr<Outcome> RunDiscard(SessionState& session, ast::Discard::Form form) {
     session.portals.CloseAll();
     session.prepared.clear();
     context.settings().ResetAll();
+    RETURN_IF_ERROR(context.settings().Set("role", std::nullopt));
     context.transaction().UnlockSessionAdvisory();
   }
   if (form == Form::kPlans) {

@@ -5,6 +5,7 @@
 #include "core/catalog/catalog_view.h"
 #include "core/catalog/privileges.h"
 #include "core/commands/ddl.h"
+#include "core/engine/acting_role.h"
 #include "core/host/plugin_hooks.h"
 #include "core/runtime/session_context.h"
 #include "core/txn/transaction.h"
@@ -69,8 +70,10 @@ void TransactionBlock::Begin() {
 
 void TransactionBlock::CatchUp() {
   CatalogView& catalog = session_.catalog();
-  catalog.SetIdentity(session_.login_role, settings_.search_path);
-  const bool superuser = IsSuperuser(catalog, session_.login_role);
+  const Oid role =
+      ActingRole(catalog, session_.login_role, *settings_.Get("role")).value_or(kVanishedRole);
+  catalog.SetIdentity(role, settings_.search_path);
+  const bool superuser = IsSuperuser(catalog, role);
   settings_.set_superuser(superuser);
   if (const char* shown = superuser ? "on" : "off"; settings_.Get("is_superuser") != shown)
     settings_.SetInternal("is_superuser", shown);
@@ -189,6 +192,8 @@ void TransactionBlock::RollBackTo(size_t depth) {
 }
 
 Status TransactionBlock::GuardSetting(const SettingDefinition& setting, std::string_view value) {
+  if (setting.name == "role")
+    return ActingRole(session_.catalog(), session_.login_role, value).status();
   if (!transaction_.active() || !setting.name.starts_with("transaction_")) return OkStatus();
   const bool has_queried = transaction_.has_taken_snapshot();
   const bool is_nested = !savepoints_.empty();

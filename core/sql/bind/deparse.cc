@@ -193,8 +193,9 @@ class Deparser {
     }
     const Ref<Type> type = TypeOf(cast);
     if (type != nullptr && type->is_anonymous_record()) return Text(operand);
-    if (options_.pretty && (operand.kind == ExprKind::kConstant ||
-                            operand.kind == ExprKind::kColumn || operand.kind == ExprKind::kCall)) {
+    if (options_.pretty &&
+        (operand.kind == ExprKind::kConstant || operand.kind == ExprKind::kVariable ||
+         operand.kind == ExprKind::kColumn || operand.kind == ExprKind::kCall)) {
       return Cat(Text(operand), "::", TypeText(cast.type));
     }
     return Cat('(', Operand(operand), ")::", TypeText(cast.type));
