@@ -331,7 +331,8 @@ StatusOr<std::string> CreateTableAs(Ddl& ddl, const ast::CreateTableAs& statemen
         ddl.host->Run(*statement.query, [&](const Batch& batch) { return filler->Add(batch); }));
   }
   RETURN_IF_ERROR(ddl.catalog.Put(std::move(table)));
-  return statement.with_data ? Cat("SELECT ", filler->row_count()) : tag_without_rows;
+  const bool counts = statement.with_data || statement.query->kind == ast::StatementKind::kExecute;
+  return counts ? Cat("SELECT ", filler->row_count()) : tag_without_rows;
 }
 
 }  // namespace tenon

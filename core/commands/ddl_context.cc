@@ -261,8 +261,11 @@ StatusOr<std::vector<Oid>> LockFamily(Ddl& ddl, Oid table, LockMode mode) {
 
 StatusOr<Oid> ResolveRole(Ddl& ddl, const ast::RoleName& name, bool allow_public) {
   using Form = ast::RoleName::Form;
-  if (name.form == Form::kCurrentUser) return ddl.catalog.role();
-  if (name.form == Form::kSessionUser) return ddl.session.login_role;
+  if (name.form == Form::kCurrentUser || name.form == Form::kSessionUser) {
+    const Oid own = name.form == Form::kCurrentUser ? ddl.catalog.role() : ddl.session.login_role;
+    if (ddl.catalog.Find<Role>(own)) return own;
+    return SqlError(sqlstate::kUndefinedObject, "the session's role no longer exists");
+  }
   if (name.form == Form::kPublic && allow_public) return kPublicRole;
   const std::string spelled = name.form == Form::kPublic ? "public" : name.name;
   if (const Ref<Role> role = ddl.catalog.FindRole(spelled)) return role->oid;

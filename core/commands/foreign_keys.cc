@@ -357,6 +357,13 @@ Status InheritForeignKeys(Ddl& ddl, Oid parent_oid, Oid partition) {
       return NotSupported("attaching a table that a foreign key of its new parent references");
     }
     RETURN_IF_ERROR(ddl.catalog.Lock(key.references.table, kLock).status());
+    for (Ref<Table> it = ddl.Get<Table>(key.references.table); it->is_partition();) {
+      if (it->parents.front() == partition) {
+        return SqlError(sqlstate::kObjectInUse, "cannot attach a table with a partition that ",
+                        "a foreign key of its new parent references");
+      }
+      it = ddl.Get<Table>(it->parents.front());
+    }
     RETURN_IF_ERROR(InheritKey(ddl, *parent, key, partition));
   }
   return OkStatus();

@@ -125,7 +125,8 @@ Status ApplyTo(Ddl& ddl, const ast::Grant& statement, const std::vector<Oid>& gr
                                 " for ", Quoted(found->name)));
   }
   if ((wanted & grantable) == 0) return OkStatus();
-  ASSIGN_OR_RETURN(const Ref<CatalogObject> locked, ddl.catalog.Lock(oid, LockMode::kAccessShare));
+  ASSIGN_OR_RETURN(const Ref<CatalogObject> locked,
+                   ddl.catalog.Lock(oid, LockMode::kShareUpdateExclusive));
   if (!locked) return OkStatus();
   const std::shared_ptr<CatalogObject> object = CopyObject(*locked);
   object->grants = EffectiveGrants(*object);

@@ -366,8 +366,8 @@ Status AddKeyConstraint(Ddl& ddl, Oid table_oid, const ast::Constraint& written,
     RETURN_IF_ERROR(AddKey(ddl, *table, {.column = name, .offset = written.offset}, index));
   }
   for (const std::string& name : written.include) RETURN_IF_ERROR(AddIncluded(*table, name, index));
-  if (primary) RETURN_IF_ERROR(RequireNotNull(ddl, table_oid, index, recurse));
-  return AddIndex(ddl, table_oid, std::move(plan));
+  RETURN_IF_ERROR(AddIndex(ddl, table_oid, plan));
+  return primary ? RequireNotNull(ddl, table_oid, index, recurse) : OkStatus();
 }
 
 Status CreateIndex(Ddl& ddl, const ast::CreateIndex& statement) {

@@ -105,9 +105,6 @@ StatusOr<Ref<Role>> LockRole(Ddl& ddl, const ast::RoleName& name,
     ASSIGN_OR_RETURN(const Oid oid, ResolveRole(ddl, name));
     ASSIGN_OR_RETURN(const Ref<CatalogObject> role, ddl.catalog.Lock(oid, mode));
     if (role) return RefAs<Role>(role);
-    if (name.form != ast::RoleName::Form::kNamed) {
-      return SqlError(sqlstate::kUndefinedObject, "the current role was dropped");
-    }
   }
 }
 
