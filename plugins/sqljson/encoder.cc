@@ -166,7 +166,9 @@ bool Encoder::WriteItem(Call& call, Oid type, std::optional<std::string_view> va
   if (plan == nullptr) return false;
   if (!value || plan->form != Form::kDateTime) return Write(call, type, value, builder);
   char item[1 + sizeof(DateTime)] = {static_cast<char>(plan->datetime)};
-  Store(item + 1, DateTimeOf(call, plan->datetime, *value));
+  DateTime moment = DateTimeOf(call, plan->datetime, *value);
+  if (plan->datetime == Kind::kTimestampTz) moment.offset = 0;  // Whatever the session's zone.
+  Store(item + 1, moment);
   builder.Verbatim(Json({item, sizeof item}));
   return !call.failed();
 }

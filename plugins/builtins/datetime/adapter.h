@@ -73,6 +73,7 @@ void RegisterFields(Registrar& registrar);
 void RegisterConstructors(Registrar& registrar);
 void RegisterFormatting(Registrar& registrar);
 void RegisterSeries(Registrar& registrar);
+void RegisterZoneSetting(Registrar& registrar);
 
 }  // namespace tenon::datetime
 

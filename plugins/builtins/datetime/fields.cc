@@ -117,10 +117,6 @@ MaybePart OfTimestamp(Unit unit, Timestamp at, const Zone* zone) {
   return part || zone == nullptr ? part : ZonePart(unit, offset);
 }
 
-MaybePart OfMidnight(Unit unit, Date date, const Zone* zone) {
-  return OfTimestamp(unit, ComparableTimestamp(date), zone);
-}
-
 MaybePart OfTime(Unit unit, Time time, const Zone* /*zone*/) {
   return unit == Unit::kEpoch ? Part{time, kSecond} : ClockPart(unit, time);
 }
@@ -229,6 +225,16 @@ class Extractor : UnitSite {
   }
 };
 
+// Unlike extract, date_part reads a date as its midnight.
+class MidnightExtractor : Extractor<Timestamp, OfTimestamp> {
+ public:
+  template <typename Result>
+  Result Run(Call& call, std::string_view name, Date date) {
+    const Timestamp midnight = Unwrap(call, DateToTimestamp(date));
+    return call.failed() ? Result() : Extractor::Run<Result>(call, name, midnight);
+  }
+};
+
 constexpr int64_t kClockUnits[] = {1, 1000, kSecond, kMinute, kHour, kDay};
 
 // The first day of the week, month or longer period that holds `days`.
@@ -316,7 +322,7 @@ constexpr ScalarRow kTruncations[] = {
 }  // namespace
 
 void RegisterFields(Registrar& registrar) {
-  AddExtract<Extractor<Date, OfDate>, Extractor<Date, OfMidnight>>(registrar, "date");
+  AddExtract<Extractor<Date, OfDate>, MidnightExtractor>(registrar, "date");
   AddExtract<Extractor<Time, OfTime>>(registrar, "time");
   AddExtract<Extractor<TimeTz, OfTimeTz>>(registrar, "timetz");
   AddExtract<Extractor<Timestamp, OfTimestamp>>(registrar, "timestamp");

@@ -13,6 +13,7 @@ void Register(Registrar& registrar) {
   RegisterConstructors(registrar);
   RegisterFormatting(registrar);
   RegisterSeries(registrar);
+  RegisterZoneSetting(registrar);
 }
 
 }  // namespace tenon::datetime

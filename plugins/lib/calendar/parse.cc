@@ -172,6 +172,7 @@ class Decoder {
     std::string_view text = tokens_[i].text;
     const Label label = std::exchange(label_, kNoLabel);
     if (label == kJulianLabel) {
+      if (time_only_) return Problem::kSyntax;
       CALENDAR_SCAN(SetJulianDay(TakeInteger(text)));
       parts_ |= kClockPart | kZonePart;
       return ScanOffset(text, offset_);
@@ -367,6 +368,7 @@ class Decoder {
                    ? Problem::kNone
                    : Problem::kSyntax;
       case Keyword::kMidnightUtc:
+        offset_ = 0;
         parts_ = kClockPart | kZonePart;
         return Problem::kNone;
       case Keyword::kNow:
@@ -382,6 +384,7 @@ class Decoder {
         parts_ = kDateParts;
         break;
       case Keyword::kSpecial:
+        offset_ = 0;
         special_ = static_cast<Special>(keyword.value);
         parts_ = kDateParts | kClockPart | kZonePart;
         break;

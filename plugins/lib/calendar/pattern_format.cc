@@ -119,8 +119,9 @@ void WriteNumber(std::string& out, const PatternItem& item, const Subject& subje
   const int64_t value = NumberOf(item, subject);
   int width = item.digits;
   if (item.field != Field::kFraction && item.field != Field::kOffsetMinute) {
-    const bool sign_counts =
-        item.field == Field::kDay || item.field == Field::kDayOfYear || item.field == Field::kWeek;
+    const bool sign_counts = item.field == Field::kDay || item.field == Field::kDayOfYear ||
+                             item.field == Field::kWeek ||
+                             (item.field == Field::kIsoYear && subject.day.year >= 0);
     width =
         item.fill || item.field == Field::kSecondOfDay ? 0 : width + (value < 0 && !sign_counts);
   }

@@ -25,6 +25,7 @@ struct NamedZone {
     ZoneState state;
   };
 
+  std::string name;
   absl::TimeZone rules;
   std::vector<Era> eras;  // Up to 2038, by when every abbreviation has appeared.
 };
@@ -69,6 +70,7 @@ const NamedZone* LoadNamed(std::string_view name) {
   const std::optional<std::filesystem::path> file = ZoneFile(name);
   NamedZone zone;
   if (!file || !absl::LoadTimeZone(file->native(), &zone.rules)) return nullptr;
+  zone.name = file->native().substr(file->native().size() - name.size());
   absl::Time at = absl::FromUnixSeconds(-20'000'000'000);
   zone.eras.push_back({kMinusInfinity, StateAt(zone.rules, at)});
   absl::TimeZone::CivilTransition change;
@@ -163,6 +165,10 @@ std::optional<Zone> Zone::Find(std::string_view name) {
   if (SameIgnoringCase(name, "UTC")) return zone;
   if (IsAlpha(name[0])) zone.named_ = LoadNamed(name);
   return zone.named_ != nullptr ? zone : FromPosix(name);
+}
+
+std::string_view Zone::name() const {
+  return named_ != nullptr ? named_->name : std::string_view();
 }
 
 ZoneState Zone::At(Timestamp utc) const {

@@ -27,6 +27,9 @@ class Zone {
   // An IANA name in any case, or a POSIX specification such as "EST5EDT" or "<-03>3".
   static std::optional<Zone> Find(std::string_view name);
 
+  // As the database spells it; empty for a zone that is not from there.
+  std::string_view name() const;
+
   ZoneState At(Timestamp utc) const;
   // The offset for a local time. A skipped time takes the offset from before the change, and a
   // repeated one the offset from after it.
