@@ -16,6 +16,14 @@ bool ChangesAny(Columns changes, const std::vector<int>& columns) {
                      [&](int column) { return changes[column] != nullptr; });
 }
 
+// True if `table` is `ancestor`, or a partition of it at any level.
+bool IsWithin(const CatalogView& catalog, Oid table, Oid ancestor) {
+  Ref<Table> above = catalog.Find<Table>(table);
+  while (above->oid != ancestor && above->is_partition())
+    above = catalog.Find<Table>(above->parents.front());
+  return above->oid == ancestor;
+}
+
 }  // namespace
 
 TableWriter::TableWriter(SessionContext& session, const OpenTable& table)
@@ -272,19 +280,21 @@ StatusOr<RowOutcome> TableWriter::DeleteToMove(RowId version) {
   return heap_.Delete(version, /*moving_to_other_partition=*/true);
 }
 
-void TableWriter::NoteMoved(RowId old_version, Oid new_table, RowId new_version) {
+Status TableWriter::NoteMoved(Oid root, RowId old_version, Oid new_table, RowId new_version) {
   ++open_.counters->Touch().rows_deleted;
   for (const Reference& key : children_) {
-    Ref<Table> above = session_.catalog().Find<Table>(new_table);
-    while (above->oid != key.referenced_table && above->is_partition()) {
-      above = session_.catalog().Find<Table>(above->parents.front());
+    const bool stays = IsWithin(session_.catalog(), root, key.referenced_table);
+    if (!stays && key.referenced_table != table_.oid) {
+      return SqlError(sqlstate::kFeatureNotSupported,
+                      "cannot move tuple across partitions when a non-root ancestor of the source "
+                      "partition is directly referenced in a foreign key");
     }
-    const bool stays = above->oid == key.referenced_table;
     PendingChecks::Add(session_,
                        {stays ? CheckList::Kind::kKeyUpdated : CheckList::Kind::kKeyDeleted,
                         key.holder, key.constraint, table_.oid, stays ? new_table : 0},
                        old_version, new_version);
   }
+  return OkStatus();
 }
 
 RowLockMode TableWriter::LockModeFor(Columns changes) const {

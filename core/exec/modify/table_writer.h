@@ -50,7 +50,8 @@ class TableWriter {
   StatusOr<RowOutcome> Delete(RowId version);
   // An update to another partition is this, then an Insert there, then NoteMoved.
   StatusOr<RowOutcome> DeleteToMove(RowId version);
-  void NoteMoved(RowId old_version, Oid new_table, RowId new_version);
+  // `root` is the table that the statement names.
+  Status NoteMoved(Oid root, RowId old_version, Oid new_table, RowId new_version);
 
   // The lock that an update of these columns needs.
   RowLockMode LockModeFor(Columns changes) const;

@@ -109,7 +109,8 @@ class UpdateOperator : public ModifyOperator {
     FamilyMember* tables[kBatchRows];
     RETURN_IF_ERROR(family_.Insert(moved_row_, Rows::Only(row), ids, tables));
     result = {tables[row], ids[row]};
-    writer.NoteMoved(version, result.table->table().oid, result.id);
+    RETURN_IF_ERROR(
+        writer.NoteMoved(node_.target.table->oid, version, result.table->table().oid, result.id));
     return deleted;
   }
 
