@@ -14,12 +14,14 @@ constexpr std::string_view kBinaryVersion = "\1";
 class Codec {
  public:
   Bytes Read(Call& call, std::string_view text) {
-    return evaluator_.Load(call, text) ? MakeBytes(text) : Bytes{};
+    if (!evaluator_.Load(call, text)) return {};
+    std::string canonical;
+    PrintPath(canonical, evaluator_.path());
+    // It can be longer and deeper than the source, and so pass a limit.
+    return evaluator_.Load(call, canonical) ? call.Copy(canonical) : Bytes{};
   }
-  Bytes Write(Call& call, std::string_view stored) { return Canonical(call, stored, ""); }
-  Bytes Send(Call& call, std::string_view stored) {
-    return Canonical(call, stored, kBinaryVersion);
-  }
+  static Bytes Write(BytesRef stored) { return stored; }
+  static std::string Send(std::string_view stored) { return Cat(kBinaryVersion, stored); }
   Bytes Receive(Call& call, std::string_view bytes) {
     if (!bytes.starts_with(kBinaryVersion))
       return call.Fail(sqlstate::kInvalidBinaryRepresentation,
@@ -31,13 +33,6 @@ class Codec {
   }
 
  private:
-  Bytes Canonical(Call& call, std::string_view stored, std::string_view prefix) {
-    if (!evaluator_.Load(call, stored)) return {};
-    std::string text(prefix);
-    PrintPath(text, evaluator_.path());
-    return call.Copy(text);
-  }
-
   Evaluator evaluator_;
   Callee text_;
 };

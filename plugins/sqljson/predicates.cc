@@ -8,11 +8,11 @@
 namespace tenon::sqljson {
 namespace {
 
-bool ContainsRight(std::string_view left, std::string_view right) {
-  return Contains(Json(left), Json(right));
+bool ContainsRight(Call& call, std::string_view left, std::string_view right) {
+  return Contains(Json(left), Json(right), [&call] { return call.CheckInterrupt(); });
 }
-bool ContainsLeft(std::string_view left, std::string_view right) {
-  return Contains(Json(right), Json(left));
+bool ContainsLeft(Call& call, std::string_view left, std::string_view right) {
+  return ContainsRight(call, right, left);
 }
 
 // As a key, a string element, or the whole value.
@@ -29,10 +29,11 @@ bool Exists(std::string_view stored, std::string_view text) {
 }
 
 template <bool kAll>
-bool Exist(std::string_view stored, std::string_view array) {
+bool Exist(Call& call, std::string_view stored, std::string_view array) {
   const ArrayView texts(array);
   for (uint32_t i = 0; i < texts.size(); ++i) {
     if (!texts.IsNull(i) && Exists(stored, texts.Raw(i)) != kAll) return !kAll;
+    if (i % 64 == 63 && !call.CheckInterrupt()) return false;
   }
   return kAll;
 }

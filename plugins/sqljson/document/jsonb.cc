@@ -15,28 +15,39 @@ bool SameScalar(Json a, Json b) {
          (a.is(Kind::kNumber) && b.is(Kind::kNumber) && CompareNumbers(a, b) == 0);
 }
 
-bool Covers(Json outer, Json inner);
+class Containment {
+ public:
+  explicit Containment(const std::function<bool()>& keep_going) : keep_going_(keep_going) {}
 
-bool SomeElementCovers(Json array, Json wanted) {
-  for (Json::Cursor element(array); element.Next();) {
-    if (Covers(element.value(), wanted)) return true;
-  }
-  return false;
-}
-
-bool Covers(Json outer, Json inner) {
-  if (outer.kind() != inner.kind()) return false;
-  if (!IsContainer(outer.kind())) return SameScalar(outer, inner);
-  for (Json::Cursor part(inner); part.Next();) {
-    if (inner.is(Kind::kArray)) {
-      if (!SomeElementCovers(outer, part.value())) return false;
-    } else if (const std::optional<Json> found = outer.Find(part.key());
-               !found || !Covers(*found, part.value())) {
-      return false;
+  bool SomeElementCovers(Json array, Json wanted) {
+    for (Json::Cursor element(array); !stopped_ && element.Next();) {
+      if (Covers(element.value(), wanted)) return true;
+      if (++misses_ % kMissesBetweenPolls == 0) stopped_ = !keep_going_();
     }
+    return false;
   }
-  return true;
-}
+
+  bool Covers(Json outer, Json inner) {
+    if (outer.kind() != inner.kind()) return false;
+    if (!IsContainer(outer.kind())) return SameScalar(outer, inner);
+    for (Json::Cursor part(inner); part.Next();) {
+      if (inner.is(Kind::kArray)) {
+        if (!SomeElementCovers(outer, part.value())) return false;
+      } else if (const std::optional<Json> found = outer.Find(part.key());
+                 !found || !Covers(*found, part.value())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  static constexpr uint32_t kMissesBetweenPolls = 1 << 14;
+
+  const std::function<bool()>& keep_going_;
+  uint32_t misses_ = 0;
+  bool stopped_ = false;
+};
 
 void AppendNestedKey(std::string& out, Json json) {
   out += static_cast<char>(static_cast<int>(json.kind()) + 1);
@@ -111,10 +122,11 @@ uint32_t Json::LowerBound(std::string_view key) const {
   return low;
 }
 
-bool Contains(Json outer, Json inner) {
+bool Contains(Json outer, Json inner, const std::function<bool()>& keep_going) {
+  Containment test(keep_going);
   // Only at the top does an array contain a bare scalar.
-  return outer.is(Kind::kArray) && !IsContainer(inner.kind()) ? SomeElementCovers(outer, inner)
-                                                              : Covers(outer, inner);
+  return outer.is(Kind::kArray) && !IsContainer(inner.kind()) ? test.SomeElementCovers(outer, inner)
+                                                              : test.Covers(outer, inner);
 }
 
 void AppendKey(std::string& out, Json json) {

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -195,8 +196,9 @@ inline int CompareNumbers(Json a, Json b) {
                                                     : decimal::Compare(a.number(), b.number());
 }
 
-// The @> operator.
-bool Contains(Json outer, Json inner);
+// The @> operator. Large arrays take quadratic time, so it asks `keep_going` now and then, and
+// gives up if that is false.
+bool Contains(Json outer, Json inner, const std::function<bool()>& keep_going);
 
 // Appends bytes that order values as PostgreSQL does, and are equal exactly when they are.
 void AppendKey(std::string& out, Json json);

@@ -1,4 +1,4 @@
-// A compiled SQL/JSON path. A stored jsonpath is its source text.
+// A compiled SQL/JSON path. A stored jsonpath is its canonical text.
 #ifndef TENON_PLUGINS_SQLJSON_PATH_PATH_H_
 #define TENON_PLUGINS_SQLJSON_PATH_PATH_H_
 

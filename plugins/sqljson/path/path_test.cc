@@ -31,6 +31,7 @@ TEST(Path, PrintsCanonicalTextThatIsAFixedPoint) {
        R"(strict $?(@."a" > 1 && !(@ starts with $"x")).size())"},
       {"1 - (2 - -3) * -$", "(1 - (2 - -3) * -$)"},
       {"1 + (2 * 3).abs()", "(1 + (2 * 3).abs())"},
+      {"(!(1 > 2)).type()", "(!(1 > 2)).type()"},
       {R"($.\u{1F600} like_regex "a" flag "qi")",
        "($.\"\xF0\x9F\x98\x80\" like_regex \"a\" flag \"iq\")"},
       {"(exists($.a)) is unknown", R"((exists ($."a")) is unknown)"},

@@ -75,12 +75,14 @@ void PrintStep(std::string& out, const Step& step, bool brackets) {
       out += ']';
       return;
     default:
-      if (step.op >= Op::kType) out += '.';
+      brackets = IsPredicate(step.op) && step.next != nullptr;
+      out += brackets ? "(" : step.op >= Op::kType ? "." : "";
       out += Spelling(step.op);
       if (step.op < Op::kType && step.left == nullptr) return;
       PrintChain(out += '(', step.left);
       if (step.right != nullptr) PrintChain(out += ',', step.right);
       out += step.op == Op::kIsUnknown ? ") is unknown" : ")";
+      out += brackets ? ")" : "";
   }
 }
 

@@ -16,7 +16,8 @@ void Check(std::string_view bytes) {
   AppendKey(out, json);
   if (json.Find("a") && !json.is(Kind::kObject)) __builtin_trap();
   Builder builder;
-  EditAtPath(json, {"0", "a"}, Change::kAssign, Json::Of(Contains(json, json)), builder);
+  EditAtPath(json, {"0", "a"}, Change::kAssign,
+             Json::Of(Contains(json, json, [] { return false; })), builder);
 }
 
 }  // namespace
