@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <type_traits>
 #include <utility>
 
@@ -22,13 +23,14 @@ namespace {
 constexpr double kCachedPageShare = 0.04;
 // In operators: one level of a search, for each halving of the entries.
 constexpr double kOperatorsPerHalving = 8;
-constexpr size_t kMaxBitmapArms = 100;
+// ORs are tried as unions of bitmaps up to so many arms in all, each with a few other conditions.
+constexpr size_t kMaxBitmapArms = 1000;
+constexpr size_t kMaxConditionsPerArm = 8;
 constexpr size_t kMaxIntersectedBitmaps = 4;
 
 ExprList Without(ExprList conditions, const ExprList& removed) {
-  std::erase_if(conditions, [&](const ExprPtr& condition) {
-    return std::find(removed.begin(), removed.end(), condition) != removed.end();
-  });
+  const std::set<ExprPtr> unwanted(removed.begin(), removed.end());
+  std::erase_if(conditions, [&](const ExprPtr& condition) { return unwanted.contains(condition); });
   return conditions;
 }
 
@@ -241,14 +243,16 @@ class AccessPlanner {
 
   // The union of the best search for each arm of an OR, if each has one.
   std::optional<Bitmap> UnionFor(const ExprPtr& disjunction) const {
-    if (disjunction->kind != ExprKind::kOr || disjunction->args.size() > kMaxBitmapArms) {
-      return std::nullopt;
+    ExprList others;
+    for (const ExprPtr& condition : conditions_) {
+      if (condition->kind != ExprKind::kOr && others.size() < kMaxConditionsPerArm)
+        others.push_back(condition);
     }
     Bitmap all{.source = {.kind = BitmapSource::kOr}, .selectivity = 0, .touched = {disjunction}};
     for (const ExprPtr& arm : disjunction->args) {
       ExprList terms;
       SplitConjuncts(arm, terms);
-      AppendAll(terms, Without(conditions_, {disjunction}));
+      AppendAll(terms, others);
       std::optional<Bitmap> best;
       for (const IndexInfo& index : table_.indexes) {
         const std::optional<IndexMatch> match = MatchIndex(context_, table_, index, terms);
@@ -286,8 +290,11 @@ class AccessPlanner {
     for (const IndexMatch& match : matches) {
       if (std::optional<Bitmap> bitmap = BitmapOf(match)) bitmaps.push_back(*std::move(bitmap));
     }
+    size_t arms = 0;
     for (const ExprPtr& condition : conditions_) {
-      if (table_.indexes.empty() || !context_.Poll()) break;
+      if (condition->kind != ExprKind::kOr) continue;
+      arms += condition->args.size();
+      if (table_.indexes.empty() || arms > kMaxBitmapArms || !context_.Poll()) break;
       if (std::optional<Bitmap> bitmap = UnionFor(condition)) bitmaps.push_back(*std::move(bitmap));
     }
     if (bitmaps.empty()) return;

@@ -272,6 +272,11 @@ class NodePlanner {
   Path Aggregate(const AggregateNode& logical) {
     const auto aggregate = CopyOf(logical);
     DropUnneeded(aggregate->aggregates);
+    if (aggregate->keys.empty() && aggregate->aggregates.empty()) {
+      ValuesNode one_row;
+      one_row.values.emplace_back();
+      return Values(one_row);
+    }
     ExprList keys;
     ColumnMap definitions;
     for (const AggregateNode::Key& key : logical.keys) {

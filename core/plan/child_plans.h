@@ -1,5 +1,5 @@
 // The part of a plan that depends on a table's children. It is made piece by piece, as executions
-// come to need it, so that planning costs the same for ten partitions as for ten thousand.
+// come to need it, so that planning opens a few partitions however many there are.
 #ifndef TENON_CORE_PLAN_CHILD_PLANS_H_
 #define TENON_CORE_PLAN_CHILD_PLANS_H_
 

@@ -73,9 +73,15 @@ double HashCost(const PlanContext& context, double entries, bool inserts) {
   const SettingValues& settings = context.settings();
   double cost = (inserts ? 6 : 2) * settings.cpu_tuple_cost;
   if (entries > kCachedHashEntries) cost += 3 * settings.cpu_tuple_cost;
-  if (Spills(context, entries, settings.hash_mem_multiplier)) cost += 0.1 * settings.seq_page_cost;
+  if (!FitsInHashMemory(context, entries)) cost += 0.1 * settings.seq_page_cost;
   return cost;
 }
+
+bool FitsInHashMemory(const PlanContext& context, double entries) {
+  return !Spills(context, entries, context.settings().hash_mem_multiplier);
+}
+
+double RestartCost(const PlanContext& context) { return 50 * context.settings().cpu_tuple_cost; }
 
 ExprList InEvaluationOrder(const PlanContext& context, ExprList conditions) {
   if (conditions.size() < 2) return conditions;

@@ -46,6 +46,10 @@ double SortCost(const PlanContext& context, double rows, double wanted);
 // Of one look-up, or with `inserts` one insertion, in a hash table of `entries`, spilling included.
 double HashCost(const PlanContext& context, double entries, bool inserts);
 
+bool FitsInHashMemory(const PlanContext& context, double entries);
+// Of starting a pass of a subquery or of a nested loop's right side.
+double RestartCost(const PlanContext& context);
+
 // Cheap ones first, but none that can fail, or is volatile, passes one that was before it.
 ExprList InEvaluationOrder(const PlanContext& context, ExprList conditions);
 

@@ -240,7 +240,7 @@ void EstimateWork(PlanContext& context, const TableInfo& table, const std::vecto
     const double share_before = match.selectivity;
     for (; clause != clauses.end() && clause->condition.key == key; ++clause) {
       const IndexCondition& condition = clause->condition;
-      if (!ContainsExpr(so_far, *clause->source)) so_far.push_back(clause->source);
+      if (so_far.empty() || so_far.back() != clause->source) so_far.push_back(clause->source);
       equal_keys += IsEquality(condition) ? 1 : 0;
       if (condition.kind == IndexCondition::kAnyOfArray) values = kAssumedListLength;
       if (condition.kind == IndexCondition::kAnyOfList)

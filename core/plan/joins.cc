@@ -18,8 +18,6 @@ namespace {
 constexpr size_t kMaxExhaustiveLeaves = 10;
 // Up to this many leaves, joins without a condition are tried too.
 constexpr size_t kMaxLeavesWithProducts = 4;
-// In tuples: starting a pass of a nested loop's right side.
-constexpr double kRestartTuples = 50;
 // What a search costs as one of a batch, whose cache misses overlap.
 constexpr double kBatchedShare = 0.5;
 // A nested loop over everything is a disaster if the left side has more rows than it seems to, so
@@ -183,8 +181,6 @@ class JoinSearch {
                                                std::move(right)});
   }
 
-  double RestartCost() const { return kRestartTuples * settings_.cpu_tuple_cost; }
-
   // A switch's penalty counts once, not for each pass.
   static double SplitPenalty(Cost& cost) {
     const double penalty =
@@ -201,11 +197,11 @@ class JoinSearch {
     double passes = left.rows;
     if (attempt.step.right_leaf != nullptr && attempt.step.right_leaf->is_lateral) {
       Cost pass = right.cost;
-      cost.AddStartup(SplitPenalty(pass)).AddRun(passes * (pass.total + RestartCost()));
+      cost.AddStartup(SplitPenalty(pass)).AddRun(passes * (pass.total + RestartCost(context_)));
     } else {
       if (attempt.step.key_count > 0) passes = std::max(passes, kLeastLoopRows);
       cost.AddStartup(right.cost.total + right.rows * 2 * settings_.cpu_tuple_cost);
-      cost.AddRun(passes * RestartCost() / 5);
+      cost.AddRun(passes * RestartCost(context_) / 5);
     }
     cost.AddRun(passes * right.rows * (attempt.test_cost + settings_.cpu_operator_cost));
     Offer(attempt, JoinPlan::kNestedLoop, attempt.left, attempt.right,
@@ -216,8 +212,8 @@ class JoinSearch {
     Cost pass = probe.cost;
     driver.AddStartup(SplitPenalty(pass));
     const double search = first_row_only ? pass.At(1 / probe.rows) : pass.total;
-    const double each =
-        IsBatchable(*probe.node, columns_) ? search * kBatchedShare : search + RestartCost();
+    const double each = IsBatchable(*probe.node, columns_) ? search * kBatchedShare
+                                                           : search + RestartCost(context_);
     return driver.AddRun(passes * each).DisableUnless(settings_.enable_nestloop);
   }
 
@@ -250,7 +246,7 @@ class JoinSearch {
     const JoinPlan& built = builds_left ? *attempt.left : *attempt.right;
     const JoinPlan& probing = builds_left ? *attempt.right : *attempt.left;
     Cost cost = probing.cost;
-    cost.AddStartup(built.cost.total + RestartCost() +
+    cost.AddStartup(built.cost.total + RestartCost(context_) +
                     built.rows * (HashCost(context_, built.rows, true) + attempt.test_cost));
     cost.AddRun(probing.rows * (HashCost(context_, built.rows, false) + attempt.test_cost));
     Offer(attempt, method, attempt.left, attempt.right,
@@ -265,7 +261,7 @@ class JoinSearch {
     const PlanPtr left = Sorted(attempt.left, attempt.step, &JoinKey::left);
     const PlanPtr right = Sorted(attempt.right, attempt.step, &JoinKey::right);
     Cost cost{left->cost.startup + right->cost.startup, left->cost.total + right->cost.total};
-    cost.AddStartup(RestartCost());
+    cost.AddStartup(RestartCost(context_));
     cost.AddRun((left->rows + right->rows) * (6 * settings_.cpu_tuple_cost + attempt.test_cost));
     Offer(attempt, JoinPlan::kMerge, left, right, cost);
   }

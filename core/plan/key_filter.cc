@@ -174,10 +174,10 @@ KeySet KeyFilter::Evaluate(KeySource source, bool& exact, bool null_passes) cons
     case kIsNull:
       return negated ? KeySet::AllValues() : KeySet::OnlyNull();
     case kAnd: {
-      KeySet set = KeySet::Everything();
-      for (const KeyFilter& part : parts)
-        set.IntersectWith(part.Evaluate(source, exact, null_passes));
-      return set;
+      std::vector<KeySet> sets;
+      sets.reserve(parts.size());
+      for (const KeyFilter& part : parts) sets.push_back(part.Evaluate(source, exact, null_passes));
+      return KeySet::Intersection(std::move(sets));
     }
     case kOr: {
       KeySet set;

@@ -100,6 +100,14 @@ void KeySet::IntersectWith(const KeySet& other) {
   ranges_ = std::move(common);
 }
 
+KeySet KeySet::Intersection(std::vector<KeySet> sets) {
+  if (sets.empty()) return Everything();
+  for (size_t gap = 1; gap < sets.size(); gap *= 2) {
+    for (size_t i = 0; i + gap < sets.size(); i += 2 * gap) sets[i].IntersectWith(sets[i + gap]);
+  }
+  return std::move(sets[0]);
+}
+
 KeySet KeySet::OtherValues() const {
   KeySet others;
   std::string from;

@@ -34,6 +34,8 @@ class KeySet {
   void Normalize();
 
   void IntersectWith(const KeySet& other);
+  // Of any number of sets, in O(n log n) of their ranges.
+  static KeySet Intersection(std::vector<KeySet> sets);
   // The values, never NULL, that are not in the set.
   KeySet OtherValues() const;
 

@@ -8,6 +8,7 @@
 #include "core/plan/fold.h"
 #include "core/plan/path.h"
 #include "core/plan/simplify.h"
+#include "core/plan/unnest.h"
 #include "core/runtime/session_context.h"
 
 namespace tenon {
@@ -34,18 +35,43 @@ class TreePlanner {
     return PlanSubqueries(WithExactOutput(BuildPath(context_, simple, goal).node, output));
   }
 
-  ExprPtr PlanSubqueries(const ExprPtr& expr) {
+  // For an expression that is evaluated about `calls` times.
+  ExprPtr PlanSubqueries(const ExprPtr& expr, double calls = 1) {
     if (!expr->Has(Expr::kHasSubqueries)) return expr;
     ExprPtr& known = planned_exprs_[expr];
     if (known != nullptr) return known;
     Expr copy = *expr;
-    for (ExprPtr& arg : copy.args) arg = PlanSubqueries(arg);
-    if (copy.kind == ExprKind::kSubquery) copy.subquery = PlanSubquery(copy.subquery);
-    return known = Finish(std::move(copy));
+    for (ExprPtr& arg : copy.args) arg = PlanSubqueries(arg, calls);
+    if (copy.kind != ExprKind::kSubquery) return known = Finish(std::move(copy));
+    copy.subquery = PlanSubquery(expr->subquery);
+    const std::shared_ptr<const Subquery> hashed =
+        HashedInstead(*expr->subquery, *copy.subquery, calls);
+    if (hashed == nullptr) return known = Finish(std::move(copy));
+    copy.subquery = hashed;
+    return known =
+               MakeExpr(ExprKind::kCoalesce, kBoolType, {Finish(std::move(copy)), MakeBool(false)});
   }
 
  private:
+  // An EXISTS as an ANY that the executor hashes once, if that is cheaper than a pass for each
+  // call.
+  std::shared_ptr<const Subquery> HashedInstead(const Subquery& bound, const Subquery& planned,
+                                                double calls) {
+    if (bound.kind != SubqueryKind::kExists || calls <= 1 || !context_.MayTryAlternative())
+      return nullptr;
+    std::shared_ptr<const Subquery> any = ExistsAsAny(context_, bound);
+    if (any == nullptr) return nullptr;
+    any = PlanSubquery(any);
+    const Node& all = *any->plan;
+    const double hashing = all.total_cost + all.rows * HashCost(context_, all.rows, true);
+    const double passes =
+        calls * (Cost::Of(*planned.plan).At(1 / planned.plan->rows) + RestartCost(context_));
+    return hashing < passes && FitsInHashMemory(context_, all.rows) ? any : nullptr;
+  }
+
   NodePtr PlanSubqueries(const NodePtr& node) {
+    double calls = node->rows;
+    for (const NodePtr& input : node->inputs) calls = std::max(calls, input->rows);
     std::shared_ptr<Node> copy;
     const auto edited = [&]() -> Node& { return *(copy != nullptr ? copy : copy = node->Clone()); };
     bool has_subqueries = false;
@@ -55,7 +81,8 @@ class TreePlanner {
       NodePtr input = PlanSubqueries(node->inputs[i]);
       if (input != node->inputs[i]) edited().inputs[i] = std::move(input);
     }
-    if (has_subqueries) edited().VisitExprs([&](ExprPtr& expr) { expr = PlanSubqueries(expr); });
+    if (has_subqueries)
+      edited().VisitExprs([&](ExprPtr& expr) { expr = PlanSubqueries(expr, calls); });
     return copy != nullptr ? copy : node;
   }
 

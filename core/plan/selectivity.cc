@@ -21,6 +21,8 @@ constexpr double kDefaultArrayLength = 10;
 constexpr double kLeastPrefixShare = 0.002;
 // Conditions on more subjects than this are not grouped.
 constexpr size_t kMaxSubjects = 32;
+// The values of a longer list are taken to be as common as any.
+constexpr size_t kMaxLookedUpValues = 100;
 
 // A plan is made again for parameters that change a scan's rows by this factor, unless both counts
 // are below the floor.
@@ -118,16 +120,17 @@ class Estimator {
     ExprList unexplained;
     double share = 1;
     if (facts != nullptr && facts->statistics != nullptr) {
-      KeySet set = KeySet::Everything();
+      std::vector<KeySet> sets;
       bool from_parameters = false;
       for (const ExprPtr& condition : conditions) {
-        if (const std::optional<KeySet> keys = LikelyKeys(subject, condition)) {
-          set.IntersectWith(*keys);
+        if (std::optional<KeySet> keys = LikelyKeys(subject, condition)) {
+          sets.push_back(*std::move(keys));
           from_parameters |= condition->Has(Expr::kHasParameters);
         } else {
           unexplained.push_back(condition);
         }
       }
+      const KeySet set = KeySet::Intersection(std::move(sets));
       share = ShareIn(set, *facts);
       used_parameters_ |=
           from_parameters && (!set.has_only_points() || !facts->statistics->common_keys.empty());
@@ -153,7 +156,9 @@ class Estimator {
   }
 
   std::optional<KeySet> LikelyKeys(const ExprPtr& subject, const ExprPtr& condition) {
+    if (condition->args.size() > kMaxLookedUpValues) return std::nullopt;
     const auto peek = [&](const ExprPtr& expr, bool elements, std::vector<std::string>& keys) {
+      if (elements && ArrayLength(expr) > kMaxLookedUpValues) return false;
       const std::optional<Value> value = context_.Peek(expr);
       return value && context_.AppendKeys(expr->type, *value, elements, keys);
     };

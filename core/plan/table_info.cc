@@ -48,6 +48,13 @@ TableSize MeasureTable(PlanContext& context, const Table& table, double least_un
   return size;
 }
 
+std::vector<Oid> ChildOids(const CatalogView& catalog, const Table& parent) {
+  if (parent.is_partitioned()) return catalog.PartitionsOf(parent.oid)->All();
+  std::vector<Oid> oids;
+  for (const Ref<Table>& child : catalog.ChildrenOf(parent.oid)) oids.push_back(child->oid);
+  return oids;
+}
+
 TableSize MeasureFamily(PlanContext& context, const Table& parent) {
   const ChildSample sample = SampleChildren(context, parent);
   TableSize size;
@@ -178,16 +185,16 @@ ExprPtr BindKeyPart(PlanContext& context, const Table& table, const KeyPart& par
 
 ChildSample SampleChildren(PlanContext& context, const Table& parent) {
   const CatalogView& catalog = context.session().catalog();
-  const std::vector<Ref<Table>> children = catalog.ChildrenOf(parent.oid);
+  const std::vector<Oid> children = ChildOids(catalog, parent);
   const size_t taken = std::min(children.size(), kSampledChildren);
   ChildSample sample{.count = static_cast<double>(children.size())};
   for (size_t i = 0; i < taken; ++i) {
-    Ref<Table> child = children[i * children.size() / taken];
+    Ref<Table> child = catalog.Find<Table>(children[i * children.size() / taken]);
     double leaves = 1;
     while (child != nullptr && child->is_partitioned()) {
-      const std::vector<Ref<Table>> below = catalog.ChildrenOf(child->oid);
+      const std::vector<Oid> below = ChildOids(catalog, *child);
       leaves *= static_cast<double>(below.size());
-      child = below.empty() ? nullptr : below[0];
+      child = below.empty() ? nullptr : catalog.Find<Table>(below[0]);
     }
     sample.count +=
         (leaves - 1) * static_cast<double>(children.size()) / static_cast<double>(taken);

@@ -61,6 +61,21 @@ NodePtr WithoutOuterTests(const NodePtr& root, ExprList& tests) {
   return NewFilter(root->inputs[0], std::move(own));
 }
 
+// For an equality between something of the outer row and something without it, which argument the
+// latter is.
+std::optional<size_t> InnerSide(PlanContext& context, const Expr& condition,
+                                const ColumnSet& outer) {
+  const std::optional<Comparison> equality = AsComparison(condition);
+  if (!equality || equality->op != KeyComparison::kEqual ||
+      !context.HaveComparableKeys(equality->left->type, equality->right->type)) {
+    return std::nullopt;
+  }
+  const ExprList& sides = condition.args;
+  const size_t inner = Reads(*sides[0], outer) ? 1 : 0;
+  if (Reads(*sides[inner], outer) || !ReadsOnly(*sides[1 - inner], outer)) return std::nullopt;
+  return inner;
+}
+
 class Unnester {
  public:
   Unnester(PlanContext& context, NodePtr input) : context_(context), input_(std::move(input)) {}
@@ -130,14 +145,10 @@ class Unnester {
 
   // Makes a key of `grouped` from `inner = outer`, and gives the condition that joins on it.
   ExprPtr GroupBy(const Expr& condition, const ColumnSet& outer, AggregateNode& grouped) {
-    const std::optional<Comparison> equality = AsComparison(condition);
-    if (!equality || equality->op != KeyComparison::kEqual ||
-        !context_.HaveComparableKeys(equality->left->type, equality->right->type)) {
-      return nullptr;
-    }
+    const std::optional<size_t> side = InnerSide(context_, condition, outer);
+    if (!side) return nullptr;
+    const size_t inner = *side;
     ExprList sides = condition.args;
-    const size_t inner = Reads(*sides[0], outer) ? 1 : 0;
-    if (Reads(*sides[inner], outer) || !ReadsOnly(*sides[1 - inner], outer)) return nullptr;
     grouped.keys.push_back({sides[inner], context_.NewColumn(sides[inner]->type)});
     sides[inner] = MakeColumn(grouped.keys.back().result);
     return WithArgs(condition, std::move(sides));
@@ -195,6 +206,35 @@ class Unnester {
 };
 
 }  // namespace
+
+std::shared_ptr<const Subquery> ExistsAsAny(PlanContext& context, const Subquery& exists) {
+  if (exists.parameters.empty() || IsVolatile(*exists.plan)) return nullptr;
+  NodePtr plan = Simplify(context, StripForExists(context, exists.plan));
+  if (plan->kind == NodeKind::kProject) plan = plan->inputs[0];
+  if (plan->kind != NodeKind::kFilter) return nullptr;
+  const ColumnSet outer(exists.parameters);
+  ExprList local;
+  ExprPtr link;
+  for (const ExprPtr& condition : plan->As<FilterNode>().conditions) {
+    if (FailsByRow(*condition)) return nullptr;
+    if (!Reads(*condition, outer)) {
+      local.push_back(condition);
+    } else if (std::exchange(link, condition) != nullptr) {
+      return nullptr;
+    }
+  }
+  const std::optional<size_t> inner =
+      link != nullptr ? InnerSide(context, *link, outer) : std::nullopt;
+  if (!inner || ColumnsReadByTree(plan->input()).Intersects(outer)) return nullptr;
+  ExprList sides = link->args;
+  const ColumnRef key = context.NewColumn(sides[*inner]->type);
+  auto any = std::make_shared<Subquery>(exists);
+  any->kind = SubqueryKind::kAny;
+  any->plan = NewProject(NewFilter(plan->inputs[0], std::move(local)), {sides[*inner]}, {key});
+  sides[*inner] = MakeColumn(key);
+  any->test = WithArgs(*link, std::move(sides));
+  return any;
+}
 
 NodePtr UnnestSubqueries(PlanContext& context, NodePtr input, ExprList& conditions) {
   Unnester unnester(context, std::move(input));

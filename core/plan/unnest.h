@@ -11,6 +11,10 @@ namespace tenon {
 // joins, NOT EXISTS an anti join, and a correlated aggregate a left join with its groups.
 NodePtr UnnestSubqueries(PlanContext& context, NodePtr input, ExprList& conditions);
 
+// For an EXISTS whose only link to the outer row is one equality: an ANY over a plan without
+// parameters, which is true for the same rows but may be NULL for the others. Otherwise null.
+std::shared_ptr<const Subquery> ExistsAsAny(PlanContext& context, const Subquery& exists);
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_PLAN_UNNEST_H_

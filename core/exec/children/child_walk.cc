@@ -17,11 +17,24 @@ Status ChildWalk::Start() {
     ASSIGN_OR_RETURN(root_, node_.children->ChooserFor(session_, node_, *node_.table));
   }
   pending_.clear();
+  peeked_.clear();
   PushChosen(*root_);
   return OkStatus();
 }
 
 StatusOr<Child*> ChildWalk::Next() {
+  if (peeked_.empty()) return VisitNext();
+  StatusOr<Child*> child = std::move(peeked_.front());
+  peeked_.pop_front();
+  return child;
+}
+
+StatusOr<Child*> ChildWalk::Peek(size_t skipped) {
+  while (peeked_.size() <= skipped) peeked_.push_back(VisitNext());
+  return peeked_[skipped];
+}
+
+StatusOr<Child*> ChildWalk::VisitNext() {
   while (!pending_.empty()) {
     const Oid oid = pending_.back();
     pending_.pop_back();

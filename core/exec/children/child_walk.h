@@ -2,6 +2,7 @@
 #define TENON_CORE_EXEC_CHILDREN_CHILD_WALK_H_
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,10 +31,13 @@ class ChildWalk {
 
   // Prunes, by the parameters and outer columns of the moment.
   Status Start();
-  // The next table that holds rows, locked; or null. It lasts until the next call.
+  // The next table that holds rows, locked; or null. It lasts until the next Start.
   StatusOr<Child*> Next();
+  // What Next will give after `skipped` more calls.
+  StatusOr<Child*> Peek(size_t skipped);
 
  private:
+  StatusOr<Child*> VisitNext();
   Status Visit(Oid oid, Child*& child);
   Status Load(Oid oid, Child& child);
   void PushChosen(const ChildChooser& chooser);
@@ -47,6 +51,7 @@ class ChildWalk {
   std::shared_ptr<const ChildChooser> root_;
   absl::flat_hash_map<Oid, std::unique_ptr<Child>> children_;
   std::vector<Oid> pending_;  // The next is last.
+  std::deque<StatusOr<Child*>> peeked_;
 };
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #include "core/exec/children/children_scan.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <utility>
 
@@ -34,14 +35,18 @@ std::vector<uint8_t> StoredWidths(const ChildrenScanNode& node) {
 
 class ChildrenScan final : public Operator {
  public:
-  ChildrenScan(OperatorBuilder& builder, const ChildrenScanNode& node)
-      : builder_(builder),
+  // A twin has a `leader`, whose stretches it takes from.
+  ChildrenScan(OperatorBuilder& builder, const ChildrenScanNode& node, ChildrenScan* leader)
+      : leader_(leader != nullptr ? leader : this),
+        builder_(builder),
         session_(builder.session()),
         node_(node),
+        may_share_conditions_(
+            !MakeAnd(node.conditions)->Has(Expr::kIsVolatile | Expr::kHasSubqueries)),
         walk_(builder, node),
         reader_(StoredWidths(node)),
         gathered_(WidthsOf(RefsOf(node.columns))) {
-    reader_.SetInterrupt(&session_.interrupt(), true);
+    reader_.SetInterrupt(&session_.interrupt(), !session_.is_worker());
     size_t stored = 0;
     for (const TableScanNode::Source& source : node.columns) {
       read_columns_.push_back(source.column >= 0              ? &reader_.column(stored++)
@@ -50,15 +55,19 @@ class ChildrenScan final : public Operator {
     }
   }
 
-  Status Compile() {
-    ASSIGN_OR_RETURN(filter_, builder_.Select(std::make_unique<Feed>(*this), RefsOf(node_.columns),
-                                              node_.conditions, ColumnExprs(node_.output)));
-    return OkStatus();
+  static StatusOr<OperatorPtr> Create(OperatorBuilder& builder, const ChildrenScanNode& node,
+                                      ChildrenScan* leader) {
+    auto scan = std::make_unique<ChildrenScan>(builder, node, leader);
+    ASSIGN_OR_RETURN(scan->filter_,
+                     builder.Select(std::make_unique<Feed>(*scan), RefsOf(node.columns),
+                                    node.conditions, ColumnExprs(node.output)));
+    return scan;
   }
 
   Status Open() override {
     Close();
-    RETURN_IF_ERROR(walk_.Start());
+    stretches_.clear();
+    if (leader_ == this) RETURN_IF_ERROR(walk_.Start());
     return Advance();
   }
 
@@ -84,7 +93,18 @@ class ChildrenScan final : public Operator {
     if (running_ != nullptr) std::exchange(running_, nullptr)->Close();
   }
 
+  bool CanFork() const override { return leader_->Divide(); }
+  StatusOr<OperatorPtr> Fork(OperatorBuilder& worker) override {
+    return Create(worker, node_, this);
+  }
+
  private:
+  struct Stretch {
+    Child* child;
+    PageNumber first;
+    PageNumber end;
+  };
+
   // The unfiltered rows of a run of children that share the reader.
   class Feed final : public Operator {
    public:
@@ -97,29 +117,76 @@ class ChildrenScan final : public Operator {
     ChildrenScan& scan_;
   };
 
-  // Moves to the next child, and starts the reader on it if that is how it is read.
-  Status Advance() {
-    child_ = nullptr;
-    ASSIGN_OR_RETURN(child_, walk_.Next());
-    is_shared_ = false;
-    if (child_ == nullptr) return OkStatus();
-    OpenTable& table = *child_->open;
-    is_shared_ =
-        (node_.conditions.empty() && node_.limit == nullptr) ||
-        (table.heap->page_count() <= kSmallTablePages && session_.settings().enable_seqscan);
-    if (!is_shared_) {
-      if (child_->plan == nullptr) {
-        ASSIGN_OR_RETURN(child_->plan, node_.children->PlanFor(session_, node_, child_->table));
-      }
-      is_shared_ = child_->plan->kind == NodeKind::kTableScan;
+  StatusOr<bool> UsesSharedReader(Child& child) {
+    if (node_.conditions.empty() && node_.limit == nullptr) return true;
+    if (child.open->heap->page_count() <= kSmallTablePages && session_.settings().enable_seqscan)
+      return true;
+    if (child.plan == nullptr) {
+      ASSIGN_OR_RETURN(child.plan, node_.children->PlanFor(session_, node_, child.table));
     }
-    if (!is_shared_) return OkStatus();
-    reader_.Bind(*table.heap, table.layout, child_->stored_columns, builder_.run().snapshot);
-    reader_.StartScan();
+    return child.plan->kind == NodeKind::kTableScan;
+  }
+
+  void StartReader(const Stretch& stretch) {
+    const OpenTable& table = *stretch.child->open;
+    reader_.Bind(*table.heap, table.layout, stretch.child->stored_columns, builder_.run().snapshot);
+    reader_.StartScan(stretch.first, stretch.end);
     const Oid oid = table.table->oid;
     table_oid_.SetToRaw({reinterpret_cast<const char*>(&oid), sizeof oid});
-    ++table.counters->Touch().scans;
+    counters_ = leader_ == this ? table.counters.get()
+                                : (twin_counters_ = session_.counters().For(oid)).get();
+  }
+
+  // Moves to the next child, or the next stretch of one, and starts the reader if it is for that.
+  Status Advance() {
+    child_ = nullptr;
+    is_shared_ = false;
+    if (const std::vector<Stretch>& stretches = leader_->stretches_; !stretches.empty()) {
+      const size_t next = leader_->next_stretch_.fetch_add(1, std::memory_order_relaxed);
+      if (next >= stretches.size()) return OkStatus();
+      child_ = stretches[next].child;
+      is_shared_ = true;
+      StartReader(stretches[next]);
+      if (stretches[next].first == 0) ++counters_->Touch().scans;
+      return OkStatus();
+    }
+    ASSIGN_OR_RETURN(child_, walk_.Next());
+    if (child_ == nullptr) return OkStatus();
+    ASSIGN_OR_RETURN(is_shared_, UsesSharedReader(*child_));
+    if (!is_shared_) return OkStatus();
+    StartReader({child_, 0, kNoPage});
+    ++counters_->Touch().scans;
     return OkStatus();
+  }
+
+  // Cuts the rest of a pass that has read nothing yet into stretches, if it is large and all of it
+  // uses the shared reader. Helpers cannot lock, so this visits every child.
+  bool Divide() {
+    if (!stretches_.empty()) return true;
+    if (!is_shared_ || !may_share_conditions_) return false;
+    int64_t pages = child_->open->heap->page_count();
+    size_t later = 0;
+    for (;; ++later) {
+      const StatusOr<Child*> next = walk_.Peek(later);
+      if (!next.ok()) return false;
+      if (*next == nullptr) break;
+      if (!UsesSharedReader(**next).value_or(false)) return false;
+      pages += (*next)->open->heap->page_count();
+    }
+    if (pages < session_.settings().min_parallel_table_scan_pages) return false;
+    for (size_t i = 0; i <= later; ++i) {
+      Child* const child = i == 0 ? child_ : *walk_.Peek(i - 1);
+      const PageNumber pages_of_child = child->open->heap->page_count();
+      for (PageNumber first = 0; first < pages_of_child; first = stretches_.back().end) {
+        stretches_.push_back(
+            {child, first, first + std::min(pages_of_child - first, PageDispenser::kRangePages)});
+      }
+    }
+    if (stretches_.empty()) return false;
+    next_stretch_ = 1;
+    child_ = stretches_[0].child;
+    StartReader(stretches_[0]);
+    return true;
   }
 
   Status Read(uint32_t budget, Batch& out) {
@@ -134,7 +201,7 @@ class ChildrenScan final : public Operator {
         RETURN_IF_ERROR(Advance());
         continue;
       }
-      RelationCounters& counters = child_->open->counters->Touch();
+      RelationCounters& counters = counters_->Touch();
       counters.rows_read += count;
       counters.pages_visited += reader_.pages_visited() - pages_before;
       if (gathered_.size() == 0 && count >= kFullEnoughRows) {
@@ -155,9 +222,11 @@ class ChildrenScan final : public Operator {
     return operators_.emplace(plan, std::move(built)).first->second.get();
   }
 
+  ChildrenScan* const leader_;
   OperatorBuilder& builder_;
   SessionContext& session_;
   const ChildrenScanNode& node_;
+  const bool may_share_conditions_;
   ChildWalk walk_;
   HeapReader reader_;
   Constant table_oid_{kOidType.width};
@@ -169,14 +238,17 @@ class ChildrenScan final : public Operator {
   Child* child_ = nullptr;  // Null at the end.
   bool is_shared_ = false;  // The reader is on `child_`.
   Operator* running_ = nullptr;
+  SessionCounters::Entry* counters_ = nullptr;  // Of the table that the reader is on.
+  std::shared_ptr<SessionCounters::Entry> twin_counters_;
+
+  std::vector<Stretch> stretches_;  // Empty unless the pass is divided.
+  std::atomic<size_t> next_stretch_ = 0;
 };
 
 }  // namespace
 
 StatusOr<OperatorPtr> BuildChildrenScan(OperatorBuilder& builder, const ChildrenScanNode& node) {
-  auto scan = std::make_unique<ChildrenScan>(builder, node);
-  RETURN_IF_ERROR(scan->Compile());
-  return scan;
+  return ChildrenScan::Create(builder, node, nullptr);
 }
 
 }  // namespace tenon
