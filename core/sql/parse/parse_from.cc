@@ -25,7 +25,7 @@ void ColumnDefinitions(TokenStream& in, ast::Alias& alias) {
 ast::Alias OptionalAlias(TokenStream& in, bool may_define_columns) {
   ast::Alias alias;
   const bool has_as = in.Accept("as");
-  if (!has_as && !in.SeesName()) return alias;
+  if (!has_as && (!in.SeesName() || in.Sees("format json"))) return alias;
   if (!may_define_columns || !in.Sees("(")) alias.name = in.Name();
   if (may_define_columns && in.Sees("(") && (alias.name.empty() || !in.SeesAny({",", ")"}, 2))) {
     ColumnDefinitions(in, alias);

@@ -19,7 +19,7 @@ ast::Target Target(TokenStream& in) {
   }
   ast::Target target{Expression(in)};
   if (in.Accept("as") || in.Sees(TokenKind::kQuotedName) ||
-      (in.Sees(TokenKind::kWord) && !LabelNeedsAs(in.Peek().value))) {
+      (in.Sees(TokenKind::kWord) && !LabelNeedsAs(in.Peek().value) && !in.Sees("format json"))) {
     target.alias = in.Label();
   }
   return target;
