@@ -78,7 +78,8 @@ Encoder::Plan* Encoder::PlanFor(Call& call, Oid type) {
       if (plan.type.kind == TENON_KIND_ARRAY) plan.form = Form::kArray;
       if (plan.type.kind == TENON_KIND_RECORD || plan.type.oid == TENON_OID_RECORD)
         plan.form = Form::kRecord;
-      if (IsDateTime(plan.datetime)) plan.form = Form::kDateTime;
+      // Outside a path, a timetz keeps its usual text.
+      if (IsDateTime(plan.datetime) && plan.datetime != Kind::kTimeTz) plan.form = Form::kDateTime;
   }
   const bool needs_output = plan.form == Form::kNumber || plan.form == Form::kOther;
   if (needs_output && !plan.output.OpenOperation(call, TENON_OP_OUTPUT, plan.type.oid))
@@ -164,7 +165,7 @@ bool Encoder::WriteItem(Call& call, Oid type, std::optional<std::string_view> va
                         Builder& builder) {
   const Plan* plan = PlanFor(call, type);
   if (plan == nullptr) return false;
-  if (!value || plan->form != Form::kDateTime) return Write(call, type, value, builder);
+  if (!value || !IsDateTime(plan->datetime)) return Write(call, type, value, builder);
   char item[1 + sizeof(DateTime)] = {static_cast<char>(plan->datetime)};
   DateTime moment = DateTimeOf(call, plan->datetime, *value);
   if (plan->datetime == Kind::kTimestampTz) moment.offset = 0;  // Whatever the session's zone.

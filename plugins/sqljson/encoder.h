@@ -58,7 +58,7 @@ class Encoder {
   bool WriteRecord(Call& call, std::string_view value, Sink& sink);
 
   std::unordered_map<Oid, Plan> plans_;
-  calendar::SessionContext context_;
+  calendar::ContextCache context_;
   std::string buffer_;
   int depth_ = 0;
 };

@@ -128,6 +128,7 @@ bool Populator::AddElements(Call& call, Document array, int dimension, const Arr
       "Multidimensional arrays must have sub-arrays with matching dimensions.");
 }
 
+template bool Populator::Make(Call&, Json, Stored, Stored&);
 template bool Populator::MakeCompound(Call&, Json, Stored, Stored&);
 template bool Populator::MakeCompound(Call&, TextJson, Stored, Stored&);
 

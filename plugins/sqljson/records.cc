@@ -22,7 +22,8 @@ class Records {
  public:
   static constexpr double kEstimatedRows = 100;
 
-  Bytes Populate(Call& call, Stored base, Stored json) {
+  Bytes Populate(Call& call, std::optional<Raw> first, Stored json) {
+    const Stored base = first ? Stored(first->bytes) : std::nullopt;
     if (!Open(call, base, call.site().result_type)) return {};
     if (json)
       return Flavor<Document>::Readable(call, *json) ? Make(call, Document(*json), base) : Bytes{};
@@ -30,13 +31,18 @@ class Records {
   }
   Bytes Create(Call& call, std::string_view json) { return Populate(call, std::nullopt, json); }
 
-  // JSON_QUERY's coercion to an array or a record. The first argument only gives the type.
-  Bytes Coerce(Call& call, Stored /*witness*/, Stored json) {
+  // SQL/JSON's coercion to an array, a record, or a type whose input needs its typmod.
+  // The first argument only gives the type.
+  Raw Coerce(Call& call, std::optional<Raw> /*witness*/, Stored json) {
     if (!json) return call.Null();
     if (populator_.type() == 0 &&
         !populator_.Open(call, call.site().result_type, call.site().result_typmod))
       return {};
-    return Make(call, Document(*json), std::nullopt);
+    Stored result;
+    const bool made = populator_.info().kind == TENON_KIND_BASE
+                          ? populator_.Make(call, Document(*json), std::nullopt, result)
+                          : populator_.MakeCompound(call, Document(*json), std::nullopt, result);
+    return made && result ? Raw{*result} : static_cast<Raw>(call.Null());
   }
 
   // The document is the last argument, and the base record the one before it, if any.
@@ -61,8 +67,15 @@ class Records {
   }
 
  private:
+  bool OpenAs(Call& call, Oid type) {
+    if (type != populator_.type() && !populator_.Open(call, type)) return false;
+    if (populator_.info().kind == TENON_KIND_RECORD) return true;
+    return call.Abort(sqlstate::kDatatypeMismatch, "first argument must be a row type");
+  }
+
   // The row type is the call's or, if that is just `record`, the base value's.
   bool Open(Call& call, Stored base, Oid declared) {
+    if (declared != TENON_OID_RECORD && !OpenAs(call, declared)) return false;
     const Oid given = base ? RecordView(*base).type() : Oid{TENON_OID_RECORD};
     const Oid type = declared == TENON_OID_RECORD ? given : declared;
     if (type == TENON_OID_RECORD) {
@@ -71,9 +84,7 @@ class Records {
                         "Provide a non-null record argument, or call the function in the FROM "
                         "clause using a column definition list.");
     }
-    if (type != populator_.type() && !populator_.Open(call, type)) return false;
-    if (populator_.info().kind != TENON_KIND_RECORD)
-      return call.Abort(sqlstate::kDatatypeMismatch, "first argument must be a row type");
+    if (!OpenAs(call, type)) return false;
     if (!base || given == populator_.info().oid) return true;
     TypeInfo other;
     if (!call.Describe(given, other)) return false;

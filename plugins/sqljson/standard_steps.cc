@@ -257,7 +257,7 @@ class Items {
 
   std::string buffer_;
   Builder builder_;
-  calendar::SessionContext context_;
+  calendar::ContextCache context_;
 };
 
 // `shape` is "value", "scalar", "array" or "object".

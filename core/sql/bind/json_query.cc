@@ -195,9 +195,16 @@ class Lowering {
   // An item goes through its text, unless it is already a value of the type.
   StatusOr<ExprPtr> FromItem(const ExprPtr& item) {
     const bool is_domain = base_.oid != call_.type.oid;
-    if (IsJsonType(base_.oid) || is_domain) {
+    // What a bare number means to an interval depends on its typmod.
+    const bool is_typed_interval =
+        base_.typmod != kNoTypmod && context_.TypeOf(base_.oid).category == 'T';
+    if (IsJsonType(base_.oid) || is_domain || is_typed_interval) {
       ASSIGN_OR_RETURN(const ExprPtr json, Step("item_jsonb", {item}));
       if (IsJsonType(base_.oid)) return FromJsonb(json);
+      if (is_typed_interval) {
+        ASSIGN_OR_RETURN(const ExprPtr call, Step("populate", {MakeNull(base_), json}));
+        return MakeCall(*call->function, base_, call->args);
+      }
       ASSIGN_OR_RETURN(const ExprPtr text, Step("unquote", {json}));
       return FromText(text);
     }

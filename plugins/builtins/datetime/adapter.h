@@ -37,7 +37,7 @@ template <auto Function, typename Result, typename... Args>
 struct Adapter<Function, Result (*)(const Context&, Args...)> {
   auto Run(Call& call, Args... args) { return Settle(call, Function(context.Get(call), args...)); }
 
-  SessionContext context;
+  ContextCache context;
 };
 
 // `Function` may take the session's Context first, and may return a Checked.

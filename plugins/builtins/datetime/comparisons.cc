@@ -100,7 +100,7 @@ class PeriodOverlap {
                               kKind == Moment::kTimestamp ? nullptr : &context_.Get(call).zone));
   }
 
-  SessionContext context_;
+  ContextCache context_;
 };
 
 template <Moment kKind>

@@ -33,7 +33,7 @@ struct InstantClock {
   }
   Time WithoutZone(Call& call, Timestamp utc) { return WithZone(call, utc).time; }
 
-  SessionContext context;
+  ContextCache context;
 };
 
 TimeTz TimeToTimeTz(const Context& context, Time time) {

@@ -203,7 +203,7 @@ class UnitSite {
   const Context& context(Call& call) { return context_.Get(call); }
 
  private:
-  SessionContext context_;
+  ContextCache context_;
   LastResult<std::optional<Unit>> unit_;
 };
 

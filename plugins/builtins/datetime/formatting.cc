@@ -62,7 +62,7 @@ class Formatter {
     return call.Copy(buffer_);
   }
 
-  SessionContext context_;
+  ContextCache context_;
   LastResult<Pattern> pattern_;
   std::string buffer_;
 };

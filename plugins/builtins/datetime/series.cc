@@ -31,7 +31,7 @@ class Series {
   }
 
  private:
-  SessionContext context_;
+  ContextCache context_;
   std::optional<Zone> zone_;
   Timestamp next_ = 0;
   Timestamp last_ = 0;

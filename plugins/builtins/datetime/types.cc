@@ -40,7 +40,7 @@ class Text {
   }
 
  private:
-  SessionContext context_;
+  ContextCache context_;
   std::string buffer_;
 };
 

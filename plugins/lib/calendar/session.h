@@ -31,7 +31,7 @@ T Unwrap(Call& call, const Checked<T>& result) {
 }
 
 // Keeps a Context in step with the session's settings. One for each call site.
-class SessionContext {
+class ContextCache {
  public:
   // Stops `call` if the session's time zone is unknown.
   const Context& Get(Call& call) {

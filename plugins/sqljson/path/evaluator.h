@@ -126,7 +126,7 @@ class Evaluator {
   std::string scratch_;
   Builder builder_;
   calendar::Pattern pattern_;
-  calendar::SessionContext context_;
+  calendar::ContextCache context_;
 };
 
 }  // namespace tenon::sqljson

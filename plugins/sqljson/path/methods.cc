@@ -116,6 +116,9 @@ std::optional<Json> Evaluator::Convert(const Step& step, Json item) {
 }
 
 std::optional<Json> Evaluator::ToDouble(Json item) {
+  // Only numeric's input takes underscores, octal and binary.
+  if (item.is(Kind::kString) && item.string().find_first_of("_oO") != std::string_view::npos)
+    return std::nullopt;
   const std::optional<Decimal> number = NumberIn(item);
   const std::optional<double> value = number ? number->ToDouble() : std::nullopt;
   if (!value) return std::nullopt;

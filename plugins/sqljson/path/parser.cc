@@ -29,10 +29,11 @@ class Parser {
 
   Fault Run() {
     Advance();
-    path_.lax = TakeWord("lax") || !TakeWord("strict");
+
     if (token_.type == PathToken::kEnd && !fault_)
       return {sqlstate::kInvalidTextRepresentation,
               "invalid input syntax for type jsonpath: no expression"};
+    path_.lax = TakeWord("lax") || !TakeWord("strict");
     path_.first = Disjunction();
     Require(token_.type == PathToken::kEnd);
     return fault_ ? fault_ : misplaced_;
