@@ -11,6 +11,7 @@ namespace {
 
 // Bounds on what a client can make a session keep.
 constexpr size_t kMaxValueBytes = 1 << 20;
+constexpr size_t kMaxChanges = 1'000'000;
 constexpr size_t kMaxTextSettings = 10'000;
 
 bool HasField(const SettingDefinition* definition) {
@@ -234,6 +235,10 @@ Status Settings::Set(std::string_view name, std::optional<std::string_view> valu
   const SettingDefinition* definition = registry_->Find(key);
   if (value.value_or("").size() + key.size() > kMaxValueBytes) {
     return SqlError(sqlstate::kProgramLimitExceeded, "parameter value is too long");
+  }
+  if (undo_.size() >= kMaxChanges) {
+    return SqlError(sqlstate::kProgramLimitExceeded,
+                    "too many changes of parameters in one transaction");
   }
   if (definition == nullptr) {
     if (!IsCustomName(key)) return UnknownSetting(name);

@@ -30,6 +30,7 @@ class Cursor final : public RowSink {
   Status Add(const Batch& batch) override { return rows_->Append(batch); }
 
   bool has_shape() const { return rows_.has_value(); }
+  bool scrolls() const { return scrolls_; }
   const ResultShape& shape() const { return shape_; }
   // Null once every row has been read from it.
   const CompiledQuery* running_query() const { return runner_ ? &runner_->query() : nullptr; }

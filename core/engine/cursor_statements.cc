@@ -40,6 +40,7 @@ Status RunDeclareCursor(SessionState& session, const StatementCall& call) {
   const bool scrolls = declare.scroll.value_or(!runner->query().locks_rows);
   ASSIGN_OR_RETURN(portal->cursor, Cursor::Open(session.context, std::move(runner), scrolls));
   portal->outcome = {"SELECT", 0};
+  portal->declaration = call.script->sql.substr(declare.offset, declare.length);
   portal->binary = declare.binary;
   if (declare.binary)
     portal->formats.assign(portal->cursor->shape().fields.size(), Format::kBinary);

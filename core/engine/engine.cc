@@ -6,8 +6,9 @@
 #include "core/base/log.h"
 #include "core/base/utf8.h"
 #include "core/commands/vacuum/check.h"
-#include "core/engine/cursor_functions.h"
 #include "core/engine/local_session.h"
+#include "core/engine/open_database.h"
+#include "core/engine/session_functions.h"
 #include "core/engine/statements.h"
 #include "core/storage/storage.h"
 #include "core/system/system_plugin.h"
@@ -21,6 +22,7 @@ StorageOptions StorageOptionsFor(const std::string& directory, const SettingValu
   options.buffer_pool_bytes = static_cast<size_t>(settings.shared_buffers_pages) * 8192;
   options.max_wal_bytes = static_cast<uint64_t>(settings.max_wal_size_mb) << 20;
   options.checkpoint_timeout = std::chrono::seconds(settings.checkpoint_timeout_s);
+  options.wal_writer_delay = std::chrono::milliseconds(settings.bgwriter_delay_ms);
   options.max_open_files = settings.max_files_per_process;
   options.fsync = settings.fsync;
   options.log = [](std::string_view line) { LogInfo(line); };
@@ -33,8 +35,13 @@ LocalSession& Local(Session& session) { return static_cast<LocalSession&>(sessio
 }  // namespace
 
 StatusOr<std::unique_ptr<Database>> Database::Open(const DatabaseOptions& options) {
+  return OpenDatabase(options, [](StorageOptions&) {});
+}
+
+StatusOr<std::unique_ptr<Database>> OpenDatabase(
+    const DatabaseOptions& options, const std::function<void(StorageOptions&)>& adjust_storage) {
   auto engine = std::make_unique<Engine>(options.plugin_dir);
-  RETURN_IF_ERROR(engine->Start(options));
+  RETURN_IF_ERROR(engine->Start(options, adjust_storage));
   return engine;
 }
 
@@ -51,14 +58,17 @@ Engine::Engine(const std::string& plugin_dir)
 
 Engine::~Engine() { plugins_.hooks().StopWorkers(); }
 
-Status Engine::Start(const DatabaseOptions& options) {
+Status Engine::Start(const DatabaseOptions& options,
+                     const std::function<void(StorageOptions&)>& adjust_storage) {
   for (const auto& [name, value] : options.settings)
     RETURN_IF_ERROR(setting_registry_.SetDefault(name, value));
   const SettingValues& values = settings();
   server_context_.workers = &workers_.emplace(values.max_parallel_workers);
   plan_cache_.emplace(values.plan_cache_entries);
   sessions_.emplace(values.max_connections);
-  ASSIGN_OR_RETURN(store_, DataStore::Open(StorageOptionsFor(options.data_dir, values)));
+  StorageOptions storage = StorageOptionsFor(options.data_dir, values);
+  adjust_storage(storage);
+  ASSIGN_OR_RETURN(store_, DataStore::Open(std::move(storage)));
   server_context_.store = store_.get();
   RETURN_IF_ERROR(LoadPlugins());
   ASSIGN_OR_RETURN(catalog_, Catalog::Open(*store_, registry_));
@@ -79,7 +89,7 @@ Status Engine::LoadPlugins() {
     return OkStatus();
   }
   RETURN_IF_ERROR(plugins_.LoadLinked(SystemPlugin()));
-  return plugins_.LoadLinked(CursorFunctions());
+  return plugins_.LoadLinked(SessionFunctions());
 }
 
 Status Engine::Close() {

@@ -29,7 +29,8 @@ class Engine final : public Database {
   explicit Engine(const std::string& plugin_dir);
   ~Engine() override;
 
-  Status Start(const DatabaseOptions& options);
+  Status Start(const DatabaseOptions& options,
+               const std::function<void(StorageOptions&)>& adjust_storage);
 
   StatusOr<std::unique_ptr<Session>> Connect(const Login& login, Client& client) override;
   std::optional<std::string> PasswordVerifier(std::string_view role) override;

@@ -36,6 +36,8 @@ struct Portal {
   std::unique_ptr<Cursor> cursor;
   Outcome outcome;
 
+  // Of a declared cursor.
+  std::string declaration;
   bool binary = false;
   bool with_hold = false;
   bool outlived_transaction = false;
@@ -49,6 +51,7 @@ class Portals {
   Portal* Find(std::string_view name);
   void Close(std::string_view name);
   void CloseAll();
+  const std::map<std::string, Portal, std::less<>>& named() const { return named_; }
 
   // Reads the cursors WITH HOLD to their end, and closes all other portals.
   Status PrepareCommit();

@@ -61,6 +61,22 @@ void SessionDirectory::RequestAttention(int32_t id) {
   requested_.notify_one();
 }
 
+std::optional<Oid> SessionDirectory::RoleOf(int32_t id) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = sessions_.find(id);
+  if (found == sessions_.end()) return std::nullopt;
+  return found->second.role;
+}
+
+bool SessionDirectory::Signal(int32_t id, bool terminate) {
+  const std::lock_guard lock(mutex_);
+  const auto found = sessions_.find(id);
+  if (found == sessions_.end()) return false;
+  LocalSession& session = *found->second.session;
+  terminate ? session.Terminate(EndedByAdministrator()) : session.Cancel();
+  return true;
+}
+
 void SessionDirectory::TerminateDatabase(Oid database, int32_t spared_id) {
   const std::lock_guard lock(mutex_);
   for (const auto& [id, entry] : sessions_) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <thread>
 
@@ -30,6 +31,11 @@ class SessionDirectory {
 
   // Quick, and safe under any lock.
   void RequestAttention(int32_t id);
+
+  // The role that a session logged in as.
+  std::optional<Oid> RoleOf(int32_t id) const;
+  // Cancels its statement, or terminates it. False if it is gone.
+  bool Signal(int32_t id, bool terminate);
 
   // Terminates the sessions of a database, except one.
   void TerminateDatabase(Oid database, int32_t spared_id);

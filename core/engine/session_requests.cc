@@ -21,9 +21,9 @@ std::string_view TextOf(const PreparedStatement* prepared) {
 Status LocalSession::BeginStatement(const ast::Statement* statement) {
   RETURN_IF_ERROR(CheckInterrupt());
   RETURN_IF_ERROR(state_->block.CheckUsable(statement));
+  state_->timers.StartStatement();
   if (!std::exchange(statement_begun_, true)) {
     context_->BeginStatementClock();
-    state_->timers.StartStatement();
   }
   state_->block.Enter();
   return OkStatus();

@@ -95,7 +95,7 @@ StatusOr<Outcome> RunDiscard(SessionState& session, ast::Discard::Form form) {
     RETURN_IF_ERROR(DropTemporaryObjects(context, /*schema_too=*/false));
   }
   constexpr const char* kTags[] = {"DISCARD ALL", "DISCARD PLANS", "DISCARD SEQUENCES",
-                                   "DISCARD TEMP"};
+                                   "DISCARD TEMP", "UNLISTEN"};
   return Outcome{kTags[static_cast<int>(form)]};
 }
 

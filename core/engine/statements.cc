@@ -52,8 +52,8 @@ Status RunExplain(SessionState& session, const StatementCall& call, RowSink& sin
     RETURN_IF_ERROR(CheckMayWrite(session.context, runner->query().write_command));
   session.context.transaction().BeginStatement();
   ASSIGN_OR_RETURN(const std::vector<std::string> lines,
-                   Explain(session.context, *runner->query().plan, runner->ParameterValues(),
-                           options, planning.count()));
+                   Explain(session.context, *runner->query().plan, runner->query().parameter_types,
+                           runner->ParameterValues(), options, planning.count()));
   RETURN_IF_ERROR(RunStatementChecks(session.context));
   return SendTextRows(session.context, ExplainShape(), lines, sink);
 }

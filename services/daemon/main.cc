@@ -8,11 +8,9 @@
 #include <iostream>
 
 #include "absl/flags/flag.h"
-#include "absl/flags/parse.h"
-#include "absl/flags/usage.h"
-#include "absl/flags/usage_config.h"
 #include "core/base/log.h"
 #include "core/engine/database.h"
+#include "services/common/command_line.h"
 #include "services/daemon/first_password.h"
 #include "services/grpc/server.h"
 #include "services/pgwire/server.h"
@@ -183,15 +181,15 @@ int ExitWith(int code, const Status& error) {
 }
 
 int Main(int argc, char** argv) {
-  absl::SetProgramUsageMessage("the Tenon database server.\nUsage: tenond --data_dir=DIR [flags]");
-  absl::FlagsUsageConfig usage;
-  usage.contains_help_flags = [](absl::string_view file) {
-    return file.find("daemon/") != absl::string_view::npos;
-  };
-  absl::SetFlagsUsageConfig(usage);
-  const std::vector<char*> arguments = absl::ParseCommandLine(argc, argv);
-  if (arguments.size() > 1)
-    return ExitWith(kExitUsage, UsageError("unexpected argument ", Quoted(arguments[1])));
+  const StatusOr<CommandLine> line = ParseCommandLine(argc, argv);
+  if (!line.ok()) return ExitWith(kExitUsage, line.status());
+  if (line->wants_help) {
+    std::cout << HelpText("The Tenon database server.\nUsage: tenond --data_dir=DIR [flags]");
+    return 0;
+  }
+  const std::vector<std::string>& arguments = line->operands;
+  if (!arguments.empty())
+    return ExitWith(kExitUsage, UsageError("unexpected argument ", Quoted(arguments[0])));
   const StatusOr<Configuration> configuration = ReadConfiguration();
   if (!configuration.ok()) return ExitWith(kExitUsage, configuration.status());
   const Status status =

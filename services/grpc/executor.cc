@@ -88,7 +88,8 @@ Status Executor::RunWith(const std::string& sql, const ValueList& parameters) {
   RETURN_IF_ERROR(parameters_.Assign(parameters, *session_));
   RETURN_IF_ERROR(session_->Prepare("", sql, parameters_.types()));
   RETURN_IF_ERROR(session_->Bind("", "", parameters_.arguments(), {}));
-  return session_->Run("", 0).status();
+  RETURN_IF_ERROR(session_->Run("", 0).status());
+  return Account(0);
 }
 
 Status Executor::Describe(const v1::DescribeRequest& request, v1::DescribeResponse& response) {

@@ -172,8 +172,7 @@ Status Executor::SendCopyData(std::string_view data) {
 
 Status Executor::Complete(const Completion& completion) {
   if (completion.tag.empty()) return OkStatus();
-  // The last statement has committed by now, so the limit applies to the results before it.
-  RETURN_IF_ERROR(Account(0));
+
   v1::Result& result = CurrentResult();
   result.mutable_command()->assign(completion.tag);
   if (completion.row_count) {
@@ -181,7 +180,8 @@ Status Executor::Complete(const Completion& completion) {
     result.set_row_count(*completion.row_count);
   }
   result_ = nullptr;
-  unsent_bytes_ += result.command().size() + kValueOverhead;
+  // The transaction may have committed, so this must not fail. Whatever follows it will.
+  Account(result.command().size() + kValueOverhead).IgnoreError();
   return OkStatus();
 }
 

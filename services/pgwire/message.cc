@@ -37,6 +37,9 @@ void WriteReport(ByteQueue& queue, std::string_view severity, const Report& repo
   field('t', report.table);
   field('c', report.column);
   field('n', report.constraint);
+  // Drivers know by this routine's name that they should prepare the statement again.
+  if (report.message == "cached plan must not change result type")
+    field('R', "RevalidateCachedQuery");
   writer.Byte(0);
 }
 

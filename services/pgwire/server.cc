@@ -168,8 +168,12 @@ void Server::Serve(int fd) {
 Status Server::Converse(int fd, Channel& channel) {
   const auto deadline =
       Clock::now() + std::chrono::seconds(database_.settings().authentication_timeout_s);
+  const auto verifier_for = [this](std::string_view role) -> std::optional<ScramVerifier> {
+    if (authenticator_.trusts_everyone()) return std::nullopt;
+    return authenticator_.VerifierFor(role);
+  };
   ASSIGN_OR_RETURN(const auto greeting,
-                   Greet(channel, tls_, authenticator_, Until(deadline, stopping_)));
+                   Greet(channel, tls_, verifier_for, Until(deadline, stopping_)));
   if (const auto* key = std::get_if<CancelKey>(&greeting)) {
     Cancel(*key);
     return OkStatus();

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/scram.h"
+#include "services/common/authenticator.h"
 
 namespace tenon::pgwire {
 namespace {
@@ -155,7 +155,7 @@ Status AnswerEncryptionRequest(Channel& channel, bool accept, const TlsContext& 
 }  // namespace
 
 StatusOr<std::variant<Login, CancelKey>> Greet(Channel& channel, const TlsContext& tls,
-                                               const Authenticator& authenticator,
+                                               const VerifierSource& verifier_for,
                                                const Channel::Patience& patience) {
   // A client may ask for each of the two kinds of encryption before it logs in.
   for (int packets = 0; packets < 3; ++packets) {
@@ -175,9 +175,8 @@ StatusOr<std::variant<Login, CancelKey>> Greet(Channel& channel, const TlsContex
     if (tls != nullptr && !channel.uses_tls()) {
       return SqlError(sqlstate::kInvalidAuthorizationSpecification, "this server requires TLS");
     }
-    if (!authenticator.trusts_everyone()) {
-      RETURN_IF_ERROR(
-          ExchangeScram(channel, login.role, authenticator.VerifierFor(login.role), patience));
+    if (const std::optional<ScramVerifier> verifier = verifier_for(login.role)) {
+      RETURN_IF_ERROR(ExchangeScram(channel, login.role, *verifier, patience));
     }
     MessageWriter(channel.output(), 'R').Int32(kAuthenticated);
     return login;

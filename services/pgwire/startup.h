@@ -3,12 +3,14 @@
 #define TENON_SERVICES_PGWIRE_STARTUP_H_
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 
+#include "core/base/scram.h"
 #include "core/base/status.h"
 #include "core/engine/database.h"
-#include "services/common/authenticator.h"
 #include "services/pgwire/channel.h"
 
 namespace tenon::pgwire {
@@ -18,10 +20,13 @@ struct CancelKey {
   std::string secret;
 };
 
+// Gives a role's verifier, or nullopt if it needs no password.
+using VerifierSource = std::function<std::optional<ScramVerifier>(std::string_view role)>;
+
 // Returns the login of a client that has proved who it is, or the key of one that only came to
 // cancel. With a `tls` context, a login must use it.
 StatusOr<std::variant<Login, CancelKey>> Greet(Channel& channel, const TlsContext& tls,
-                                               const Authenticator& authenticator,
+                                               const VerifierSource& verifier_for,
                                                const Channel::Patience& patience);
 
 }  // namespace tenon::pgwire

@@ -7,13 +7,13 @@
 #include <sstream>
 
 #include "absl/flags/flag.h"
-#include "absl/flags/parse.h"
-#include "absl/flags/usage.h"
-#include "absl/flags/usage_config.h"
 #include "services/common/address.h"
+#include "services/common/command_line.h"
+#include "services/shell/dump.h"
 #include "services/shell/import/command.h"
 #include "services/shell/interrupts.h"
 #include "services/shell/shell.h"
+#include "services/shell/stats.h"
 
 ABSL_FLAG(std::optional<std::string>, c, std::nullopt,
           "Run this SQL in one transaction, or this backslash command, and exit.");
@@ -34,10 +34,13 @@ ABSL_FLAG(std::string, tls_ca, "", "Use TLS, and trust the certificates in this 
 namespace tenon::shell {
 namespace {
 
-constexpr char kUsage[] = R"(the shell of the Tenon database.
+constexpr char kUsage[] = R"(The shell of the Tenon database.
 Usage: tenon [flags]                 an interactive session, or a script on standard input
        tenon -c SQL | -f FILE
        tenon import FILE [flags]     load CSV, TSV, JSON Lines or a JSON array into a table
+       tenon dump                    write a database as SQL
+       tenon stats [PREFIX]          print the server's metrics
+       tenon top [PREFIX]            watch the busiest of them
 Exit codes: 0 success, 1 a statement failed, 2 bad usage, 3 no connection.)";
 
 std::string Environment(const char* name, const std::string& fallback = "") {
@@ -115,29 +118,49 @@ ExitCode RunShell(Shell& shell) {
   return shell.Run(*TerminalInput(InHome(".tenon_history"), [&] { return shell.Words(); }));
 }
 
-ExitCode Main(int argc, char** argv) {
-  absl::SetProgramUsageMessage(kUsage);
-  absl::FlagsUsageConfig usage;
-  usage.contains_help_flags = [](absl::string_view file) {
-    return file.find("shell/") != absl::string_view::npos;
-  };
-  absl::SetFlagsUsageConfig(usage);
-  const std::vector<char*> parsed = absl::ParseCommandLine(argc, argv);
-  const std::vector<std::string> arguments(parsed.begin() + 1, parsed.end());
-  std::optional<ImportOptions> import_options;
-  if (!arguments.empty()) {
-    if (arguments[0] != "import")
-      return UsageError(Cat("unexpected argument ", Quoted(arguments[0])));
-    if (arguments.size() != 2 || absl::GetFlag(FLAGS_c) || !absl::GetFlag(FLAGS_f).empty())
-      return UsageError("import takes one file, and neither -c nor -f");
-    StatusOr<ImportOptions> read = ReadImportOptions(arguments[1]);
-    if (!read.ok()) return UsageError(ReportOf(read.status()).message);
-    import_options = *std::move(read);
+using Subcommand = std::function<ExitCode(Remote&)>;
+
+ExitCode ExitCodeOf(const Status& status) {
+  return status.ok() ? kExitSuccess : ReportError(status);
+}
+
+// Null for the shell itself.
+StatusOr<Subcommand> ReadSubcommand(const std::vector<std::string>& arguments,
+                                    OutputFormat format) {
+  const int modes = static_cast<int>(absl::GetFlag(FLAGS_c).has_value()) +
+                    static_cast<int>(!absl::GetFlag(FLAGS_f).empty()) +
+                    static_cast<int>(!arguments.empty());
+  if (modes > 1) return SqlError(sqlstate::kSyntaxError, "give only one of -c, -f and a command");
+  if (arguments.empty()) return Subcommand();
+  const std::string& name = arguments[0];
+  const std::string operand = arguments.size() > 1 ? arguments[1] : "";
+  if (name == "import" && arguments.size() == 2) {
+    ASSIGN_OR_RETURN(const ImportOptions options, ReadImportOptions(operand));
+    return [=](Remote& remote) { return RunImport(remote, options); };
   }
-  if (absl::GetFlag(FLAGS_c) && !absl::GetFlag(FLAGS_f).empty())
-    return UsageError("give -c or -f, not both");
+  if (name == "dump" && arguments.size() == 1)
+    return [](Remote& remote) { return ExitCodeOf(Dump(remote, std::cout)); };
+  if (name == "stats" && arguments.size() <= 2) {
+    return
+        [=](Remote& remote) { return ExitCodeOf(PrintStats(remote, operand, format, std::cout)); };
+  }
+  if (name == "top" && arguments.size() <= 2)
+    return [=](Remote& remote) { return ExitCodeOf(RunTop(remote, operand)); };
+  return SqlError(sqlstate::kSyntaxError,
+                  "unknown command, or the wrong arguments for it: ", Quoted(name));
+}
+
+ExitCode Main(int argc, char** argv) {
+  const StatusOr<CommandLine> line = ParseCommandLine(argc, argv);
+  if (!line.ok()) return UsageError(ReportOf(line.status()).message);
+  if (line->wants_help) {
+    std::cout << HelpText(kUsage);
+    return kExitSuccess;
+  }
   const std::optional<OutputFormat> format = ParseOutputFormat(absl::GetFlag(FLAGS_format));
   if (!format) return UsageError("--format is table, csv or json");
+  const StatusOr<Subcommand> subcommand = ReadSubcommand(line->operands, *format);
+  if (!subcommand.ok()) return UsageError(ReportOf(subcommand.status()).message);
   StatusOr<RemoteOptions> options = ReadRemoteOptions();
   if (!options.ok()) return UsageError(ReportOf(options.status()).message);
   StatusOr<std::unique_ptr<Remote>> remote = ConnectOrAsk(*options);
@@ -145,7 +168,7 @@ ExitCode Main(int argc, char** argv) {
     ReportError(remote.status());
     return kExitNoConnection;
   }
-  if (import_options) return RunImport(**remote, *import_options);
+  if (*subcommand) return (*subcommand)(**remote);
   Shell shell(*options, *std::move(remote), *format);
   return RunShell(shell);
 }

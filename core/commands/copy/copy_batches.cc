@@ -74,6 +74,13 @@ StatusOr<bool> CopyBatches::Next(Batch& batch) {
   if (Status status = ReadRows(); !status.ok())
     next_error_ = AtLine(std::move(status), reader_.line());
   for (Input& input : inputs_) RETURN_IF_ERROR(Convert(input));
+  // A bad value in a short row counts before the fields that it lacks.
+  const Column* missing = std::exchange(first_missing_, nullptr);
+  if (missing != nullptr && !rows_.empty() && first_line_ + rows_.back() == reader_.line()) {
+    rows_.pop_back();
+    next_error_ =
+        AtLine(BadFormat("missing data for column ", Quoted(missing->name)), reader_.line());
+  }
   batch = {vectors_, Rows(rows_.data(), rows_.size())};
   return true;
 }
@@ -110,7 +117,8 @@ Status CopyBatches::ReadRows() {
   if (reader_.line() == 0 && options_.header != CopyOptions::Header::kNone)
     RETURN_IF_ERROR(ReadHeader());
   first_line_ = reader_.line() + 1;
-  while (!at_end_ && rows_.size() < session_.batch_rows() && memory_.used_bytes() < kBatchBytes) {
+  while (!at_end_ && first_missing_ == nullptr && rows_.size() < session_.batch_rows() &&
+         memory_.used_bytes() < kBatchBytes) {
     ASSIGN_OR_RETURN(const bool has_row, reader_.Next(memory_, fields_));
     at_end_ = !has_row;
     if (at_end_) break;
@@ -121,11 +129,14 @@ Status CopyBatches::ReadRows() {
 }
 
 Status CopyBatches::StoreFields(uint32_t row) {
-  if (fields_.size() < inputs_.size())
-    return BadFormat("missing data for column ", Quoted(inputs_[fields_.size()].column.name));
-  const CopyField* field = fields_.data();
+  size_t position = 0;
   for (Input& input : inputs_) {
-    const auto [text, kind] = *field++;
+    if (position == fields_.size()) {
+      Values<uint8_t>(input.wants_default)[row] = 1;  // Keeps it from being converted.
+      if (first_missing_ == nullptr) first_missing_ = &input.column;
+      continue;
+    }
+    const auto [text, kind] = fields_[position++];
     const bool wants_default = kind == CopyField::Kind::kDefault;
     if (wants_default && input.column.default_value.empty()) {
       return BadFormat("unexpected default marker in COPY data")
@@ -145,7 +156,7 @@ Status CopyBatches::StoreFields(uint32_t row) {
 }
 
 Rows CopyBatches::RowsWithValues(const Input& input, uint32_t first_row) {
-  if (first_row == 0 && !options_.default_marker)
+  if (first_row == 0 && !options_.default_marker && first_missing_ == nullptr)
     return {rows_.data(), static_cast<uint32_t>(rows_.size())};
   chosen_rows_.clear();
   for (const uint16_t row : rows_) {

@@ -61,6 +61,7 @@ class CopyBatches {
   std::vector<uint16_t> chosen_rows_;
   uint64_t first_line_ = 0;  // Of row 0.
   uint64_t skipped_rows_ = 0;
+  const Column* first_missing_ = nullptr;  // In the last row, if that is short.
   bool at_end_ = false;
   Status next_error_;
 };

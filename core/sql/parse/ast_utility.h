@@ -116,7 +116,7 @@ struct Vacuum : StatementOf<StatementKind::kVacuum> {
 struct Checkpoint : StatementOf<StatementKind::kCheckpoint> {};
 
 struct Discard : StatementOf<StatementKind::kDiscard> {
-  enum class Form : uint8_t { kAll, kPlans, kSequences, kTemporary };
+  enum class Form : uint8_t { kAll, kPlans, kSequences, kTemporary, kUnlisten };
 
   Form form = Form::kAll;
 };

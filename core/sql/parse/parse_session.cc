@@ -286,6 +286,12 @@ ast::Statement* OptionalSessionStatement(TokenStream& in) {
   if (in.Accept("move")) return Fetch(in, /*is_move=*/true);
   if (in.Accept("close")) return NameOrAll<ast::CloseCursor>(in);
   if (in.Accept("discard")) return Discard(in);
+  if (in.Accept("unlisten")) {  // Pools send it. Without LISTEN there is nothing for it to undo.
+    auto* discard = in.New<ast::Discard>();
+    discard->form = ast::Discard::Form::kUnlisten;
+    if (!in.Accept("*")) in.Name();
+    return discard;
+  }
   return nullptr;
 }
 

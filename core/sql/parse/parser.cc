@@ -27,7 +27,7 @@ ast::Statement* AnyStatement(TokenStream& in) {
   }
   if (in.Accept("create")) return Create(in);
   if (in.Accept("alter")) return Alter(in);
-  in.RefuseAny({"do", "call", "listen", "unlisten", "notify", "load", "cluster", "security label",
+  in.RefuseAny({"do", "call", "listen", "notify", "load", "cluster", "security label",
                 "refresh materialized view", "import foreign schema"});
   return QueryStatement(in);
 }

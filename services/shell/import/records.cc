@@ -23,7 +23,7 @@ Status ReadQuoted(TextSource& text, size_t room, std::string& field) {
     if (byte == kEnd) {
       RETURN_IF_ERROR(text.status());
       return BadFile(line, "a quote is never closed")
-          .Hint("If quotes are ordinary text, use --noquotes.");
+          .Hint("If quotes are ordinary text, use --quotes=false.");
     }
     if (field.size() >= room) return TooLong(line);
     field += static_cast<char>(byte);
@@ -53,7 +53,7 @@ Status ReadFields(TextSource& text, Dialect dialect, Record& record) {
       if (!ends_field(text.Peek())) {
         return BadFile(text.line(), "text follows the closing quote of column ",
                        record.fields.size() + 1)
-            .Hint("If quotes are ordinary text, use --noquotes.");
+            .Hint("If quotes are ordinary text, use --quotes=false.");
       }
     }
     while (!ends_field(text.Peek())) {
