@@ -106,6 +106,9 @@ StatusOr<BoundFrom> ScanVirtualTable(Scope& scope, const Function& table) {
                    fields.size() == 1 ? fields[0].type : scope.context.RecordType(fields));
   ASSIGN_OR_RETURN(BoundFrom from, ScanFunction(scope, MakeCall(table, type, {}), table.name));
   from.items.back()->schema = table.schema;
+  ExprList table_oid{MakeConstant(kOidType, Value::Of(table.oid))};
+  from.node = Extended(scope, from.node, table_oid);
+  from.items.back()->columns.push_back({"tableoid", table_oid[0], kTableOidColumn, false});
   return from;
 }
 
