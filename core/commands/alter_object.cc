@@ -225,7 +225,12 @@ Status ChangeOwner(Ddl& ddl, Oid oid, Oid owner) {
   if (schema && !IsSuperuser(ddl.catalog, ddl.catalog.role())) {
     RETURN_IF_ERROR(CheckPrivileges(ddl.catalog, owner, *schema, kCreatePrivilege));
   }
-  for (const Oid member : WithBelongings(ddl, oid)) {
+  std::vector<Oid> members = WithBelongings(ddl, oid);
+  // The schema `public` goes with its database, unless it was given to somebody else.
+  for (const Ref<CatalogObject>& inner : ddl.catalog.Linked(oid, Link::kInDatabase)) {
+    if (inner->name == "public" && inner->owner == object->owner) members.push_back(inner->oid);
+  }
+  for (const Oid member : members) {
     RETURN_IF_ERROR(ddl.EditAny(member, [&](CatalogObject& it) {
       for (Grant& grant : it.grants) {
         if (grant.grantee == it.owner) grant.grantee = owner;
@@ -246,7 +251,8 @@ Status AlterObject(Ddl& ddl, const ast::AlterObject& statement) {
     case Form::kRename:
       return Rename(ddl, *object, statement.new_name);
     case Form::kRenameColumn:
-      return RenameColumn(ddl, *object, statement);
+      RETURN_IF_ERROR(RenameColumn(ddl, *object, statement));
+      return CheckViewsSurviveRename(ddl, statement.member);
     case Form::kRenameConstraint:
       return RenameConstraint(ddl, *object, statement);
     case Form::kSetSchema:

@@ -36,6 +36,8 @@ Status CreateComposite(Ddl& ddl, const ast::CreateComposite& statement);
 
 // views.cc
 Status CreateView(Ddl& ddl, const ast::CreateView& statement);
+// After an enum label or a field of a record has lost `old_name`: 0A000 if a view's text needs it.
+Status CheckViewsSurviveRename(Ddl& ddl, std::string_view old_name);
 
 // extensions.cc
 Status CreateExtension(Ddl& ddl, const ast::CreateExtension& statement);

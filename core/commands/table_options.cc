@@ -9,18 +9,14 @@
 namespace tenon {
 namespace {
 
-struct IntegerOption {
-  std::string_view name;
-  int min;
-  int max;
-};
-constexpr IntegerOption kIntegerOptions[] = {{"fillfactor", 10, 100},
-                                             {"parallel_workers", 0, 1024}};
+constexpr int kMinFillFactor = 10;
+constexpr int kMaxFillFactor = 100;
 
 // PostgreSQL has these, and those that start with "autovacuum_" or "toast".
 constexpr std::string_view kUnbuiltOptions[] = {"check_option",
                                                 "log_autovacuum_min_duration",
                                                 "oids",
+                                                "parallel_workers",
                                                 "security_barrier",
                                                 "security_invoker",
                                                 "user_catalog_table",
@@ -45,15 +41,13 @@ Status CheckOption(const Relation& relation, Option& option) {
     return SqlError(sqlstate::kWrongObjectType,
                     "cannot specify storage parameters for a partitioned table");
   }
-  for (const IntegerOption& known : kIntegerOptions) {
-    if (table == nullptr || option.name != known.name) continue;
+  if (table != nullptr && option.name == "fillfactor") {
     const char* end = option.value.data() + option.value.size();
-    int number = -1;
-    if (std::from_chars(option.value.data(), end, number).ptr == end && number >= known.min &&
-        number <= known.max) {
-      return OkStatus();
-    }
-    return invalid().Detail("Valid values are between ", known.min, " and ", known.max, ".");
+    int percent = 0;
+    const bool is_number = std::from_chars(option.value.data(), end, percent).ptr == end;
+    if (is_number && percent >= kMinFillFactor && percent <= kMaxFillFactor) return OkStatus();
+    return invalid().Detail("Valid values are between ", kMinFillFactor, " and ", kMaxFillFactor,
+                            ".");
   }
   if (table != nullptr && option.name == "autovacuum_enabled") {
     const std::optional<bool> enabled = ParseBoolean(option.value);

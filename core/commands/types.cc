@@ -79,7 +79,8 @@ Status AlterEnum(Ddl& ddl, const ast::AlterEnum& statement) {
     if (is_taken) return LabelExists(statement.label);
     type.members[position].label = statement.label;
     ASSIGN_OR_RETURN(const std::vector<Oid> users, LockUsersOf(ddl, type));
-    return RenameWithin(ddl, users, [&] { return ddl.catalog.Put(type); });
+    RETURN_IF_ERROR(RenameWithin(ddl, users, [&] { return ddl.catalog.Put(type); }));
+    return CheckViewsSurviveRename(ddl, *statement.old_label);
   }
   if (is_taken) return ddl.FailUnless(statement.if_not_exists, LabelExists(statement.label));
   size_t position = type.members.size();

@@ -1,8 +1,10 @@
+#include "absl/strings/ascii.h"
 #include "core/commands/column_definition.h"
 #include "core/commands/statements.h"
 #include "core/commands/stored_expressions.h"
 #include "core/commands/table_options.h"
 #include "core/sql/parse/ast_query.h"
+#include "core/sql/parse/parser.h"
 
 namespace tenon {
 namespace {
@@ -44,6 +46,26 @@ Status Replace(Ddl& ddl, SqlView view) {
 }
 
 }  // namespace
+
+Status CheckViewsSurviveRename(Ddl& ddl, std::string_view old_name) {
+  const std::string wanted = absl::AsciiStrToLower(std::string(old_name));
+  const bool may_be_escaped = wanted.find_first_of("'\"\\") != std::string::npos;
+  for (const Ref<SqlView>& view : ddl.catalog.List<SqlView>()) {
+    if (view->temporary && view->schema != ddl.catalog.temp_schema()) continue;
+    if (!may_be_escaped && absl::AsciiStrToLower(view->query).find(wanted) == std::string::npos)
+      continue;
+    ASSIGN_OR_RETURN(const ParsedSql query, ParseSql(Cat("TABLE ", QualifiedSql(ddl, *view))));
+    const Status bound = BindStatement(ddl.session, *query.statements.front()).status();
+    if (HasSqlState(bound, sqlstate::kInvalidTextRepresentation) ||
+        HasSqlState(bound, sqlstate::kUndefinedColumn)) {
+      return NotSupported(Cat("renaming ", Quoted(old_name), " while view ", Quoted(view->name),
+                              " names it"))
+          .Hint("Drop the view, and create it again after the change.");
+    }
+    RETURN_IF_ERROR(ddl.session.CheckInterrupt());
+  }
+  return OkStatus();
+}
 
 Status CreateView(Ddl& ddl, const ast::CreateView& statement) {
   SqlView view;

@@ -1,8 +1,6 @@
 #include "core/system/definitions.h"
 
-#include "absl/strings/ascii.h"
 #include "core/index/index_registry.h"
-#include "core/runtime/type_operations.h"
 #include "core/sql/bind/binder.h"
 #include "core/sql/bind/deparse.h"
 #include "core/sql/parse/keywords.h"
@@ -43,12 +41,6 @@ std::string ColumnList(const Relation& relation, const std::vector<int>& columns
   return Cat('(', list, ')');
 }
 
-std::string KeyText(SessionContext& session, const Table& table, const KeyPart& part, bool pretty) {
-  if (part.column != kNoColumn) return QuoteName(table.columns[part.column].name);
-  const std::string text = ExpressionText(session, part.expression, {.table = &table}, pretty);
-  return IsFunctionCall(text) ? text : Cat('(', text, ')');
-}
-
 std::string KeyOptions(SessionContext& session, const Index& index, const IndexKey& key) {
   std::string text;
   const OperatorClass* used = session.indexes().FindClass(index.method, key.operator_class);
@@ -81,38 +73,6 @@ std::string KeyConstraintText(const CatalogView& catalog, const Table& table,
          ColumnList(table, constraint.columns));
   if (!index->included.empty()) Append(text, " INCLUDE ", ColumnList(table, index->included));
   return text;
-}
-
-Status AppendDatum(SessionContext& session, const TypeRef& type, const Value& value,
-                   std::string& out) {
-  if (value.is_null()) {
-    out += "NULL";
-    return OkStatus();
-  }
-  ASSIGN_OR_RETURN(const std::string text, FormatValue(session, type, value));
-  constexpr Oid kNumericOid = 1700;
-  const bool is_bare = absl::ascii_isdigit(text.empty() ? ' ' : text.front()) &&
-                       (type.oid == TENON_OID_INT4 ||
-                        (type.oid == kNumericOid && text.find('.') != std::string::npos));
-  out += type.oid == TENON_OID_BOOL ? (text == "t" ? "true" : "false")
-         : is_bare                  ? text
-                                    : QuoteString(text);
-  return OkStatus();
-}
-
-Status AppendRangeEnd(SessionContext& session, const PartitionKey& key, const RangeBound& bound,
-                      std::string& out) {
-  for (size_t i = 0; i < bound.datums.size(); ++i) {
-    const RangeDatum& datum = bound.datums[i];
-    out += i == 0 ? "(" : ", ";
-    if (datum.kind != RangeDatum::kValue) {
-      out += datum.kind == RangeDatum::kMinValue ? "MINVALUE" : "MAXVALUE";
-    } else {
-      RETURN_IF_ERROR(AppendDatum(session, key.parts[i].type, datum.value, out));
-    }
-  }
-  out += ')';
-  return OkStatus();
 }
 
 std::string NullText(Call& call) { return ValueOrNull<std::string>(call, std::nullopt); }
@@ -158,17 +118,6 @@ std::string GetViewByName(Call& call, std::string_view name) {
   return call.failed() ? "" : GetView(call, oid);
 }
 
-std::string GetPartitionKey(Call& call, Oid oid) {
-  const Ref<Table> table = FindVisible<Table>(CatalogOf(call), oid);
-  if (!table || !table->is_partitioned()) return NullText(call);
-  const PartitionKey& key = *table->partition_key;
-  std::string parts;
-  for (const KeyPart& part : key.parts)
-    Append(parts, parts.empty() ? "" : ", ", KeyText(SessionOf(call), *table, part, false));
-  constexpr std::string_view kStrategies[] = {"RANGE", "LIST", "HASH"};
-  return Cat(kStrategies[static_cast<int>(key.strategy) - 1], " (", parts, ')');
-}
-
 // For the kinds of object of which there are none.
 std::string GetNothing(Call& call) { return NullText(call); }
 
@@ -182,7 +131,6 @@ constexpr ScalarRow kFunctions[] = {
     {"pg_get_viewdef", "(oid, pretty bool = 'false') -> text", kStable, Kernel<GetView>},
     {"pg_get_viewdef", "(oid, int4) -> text", kStable, Kernel<GetView>},
     {"pg_get_viewdef", "(text, pretty bool = 'false') -> text", kStable, Kernel<GetViewByName>},
-    {"pg_get_partkeydef", "(oid) -> text", kStable, Kernel<GetPartitionKey>},
     {"pg_get_ruledef", "(oid, pretty bool = 'false') -> text", kStable, Kernel<GetNothing>},
     {"pg_get_triggerdef", "(oid, pretty bool = 'false') -> text", kStable, Kernel<GetNothing>},
     {"pg_get_statisticsobjdef_columns", "(oid) -> text", kStable, Kernel<GetNothing>},
@@ -201,6 +149,12 @@ std::string ExpressionText(SessionContext& session, const StoredExpr& stored,
   const StatusOr<ExprPtr> bound = BindStoredExpression(session, stored, source);
   if (!bound.ok()) return stored.sql;
   return Deparse(session, *bound, {.name_leaf = name_leaf, .pretty = pretty}).value_or(stored.sql);
+}
+
+std::string KeyText(SessionContext& session, const Table& table, const KeyPart& part, bool pretty) {
+  if (part.column != kNoColumn) return QuoteName(table.columns[part.column].name);
+  const std::string text = ExpressionText(session, part.expression, {.table = &table}, pretty);
+  return IsFunctionCall(text) ? text : Cat('(', text, ')');
 }
 
 std::string IndexDefinition(SessionContext& session, const Index& index, bool pretty) {
@@ -248,29 +202,6 @@ std::string ConstraintDefinition(SessionContext& session, const CatalogObject& h
   if (constraint.initially_deferred) text += " INITIALLY DEFERRED";
   if (!constraint.validated) text += constraint.enforced ? " NOT VALID" : " NOT ENFORCED";
   return text;
-}
-
-StatusOr<std::string> BoundDefinition(SessionContext& session, const Table& partition) {
-  const PartitionBound& bound = *partition.partition_bound;
-  if (bound.is_default) return "DEFAULT";
-  if (bound.strategy == PartitionStrategy::kHash) {
-    return Cat("FOR VALUES WITH (modulus ", bound.modulus, ", remainder ", bound.remainder, ')');
-  }
-  const Ref<Table> parent = session.catalog().Find<Table>(partition.parents.front());
-  const PartitionKey& key = *parent->partition_key;
-  std::string text = "FOR VALUES ";
-  if (bound.strategy == PartitionStrategy::kRange) {
-    text += "FROM ";
-    RETURN_IF_ERROR(AppendRangeEnd(session, key, bound.lower, text));
-    text += " TO ";
-    RETURN_IF_ERROR(AppendRangeEnd(session, key, bound.upper, text));
-    return text;
-  }
-  for (const ListItem& item : bound.items) {
-    text += &item == bound.items.data() ? "IN (" : ", ";
-    RETURN_IF_ERROR(AppendDatum(session, key.parts.front().type, item.value, text));
-  }
-  return text + ')';
 }
 
 const std::vector<Constraint>& ConstraintsOf(const CatalogObject& holder) {

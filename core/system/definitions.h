@@ -13,6 +13,7 @@ namespace tenon {
 // The stored text itself if it cannot be bound, as when a plugin is missing.
 std::string ExpressionText(SessionContext& session, const StoredExpr& stored,
                            const ExprSource& source, bool pretty = false);
+std::string KeyText(SessionContext& session, const Table& table, const KeyPart& part, bool pretty);
 std::string IndexDefinition(SessionContext& session, const Index& index, bool pretty = false);
 // `holder` is a table or a domain.
 std::string ConstraintDefinition(SessionContext& session, const CatalogObject& holder,

@@ -5,6 +5,9 @@ namespace tenon {
 namespace {
 
 constexpr SystemTable kTables[] = {
+    {"pg_event_trigger",
+     "oid oid, evtname name, evtevent name, evtowner oid, evtfoid oid, evtenabled char, evttags "
+     "text[]"},
     {"pg_default_acl",
      "oid oid, defaclrole oid, defaclnamespace oid, defaclobjtype char, defaclacl aclitem[]"},
     {"pg_foreign_server",

@@ -1,5 +1,6 @@
 // Functions about the session: who and where it is, its settings, its transaction and its
 // advisory locks.
+#include "absl/strings/match.h"
 #include "core/system/system_table.h"
 #include "core/txn/transaction.h"
 
@@ -135,6 +136,9 @@ void AddAdvisoryFunctions(Registrar& registrar) {
 constexpr int32_t kUtf8 = 6;
 std::string EncodingName() { return "UTF8"; }
 std::string EncodingToName(int32_t encoding) { return encoding == kUtf8 ? EncodingName() : ""; }
+int32_t EncodingFromName(std::string_view name) {
+  return absl::EqualsIgnoreCase({name.data(), name.size()}, EncodingName()) ? kUtf8 : -1;
+}
 bool IsInRecovery() { return false; }
 
 constexpr ScalarRow kFunctions[] = {
@@ -156,6 +160,7 @@ constexpr ScalarRow kFunctions[] = {
     {"getdatabaseencoding", "() -> name", kStable, Kernel<EncodingName>},
     {"pg_client_encoding", "() -> name", kStable, Kernel<EncodingName>},
     {"pg_encoding_to_char", "(int4) -> name", kStable, Kernel<EncodingToName>},
+    {"pg_char_to_encoding", "(name) -> int4", kStable, Kernel<EncodingFromName>},
     {"pg_is_in_recovery", "() -> bool", kStable, Kernel<IsInRecovery>},
 };
 

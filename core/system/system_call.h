@@ -57,6 +57,7 @@ void RegisterEmptyTables(Registrar& registrar);
 void RegisterIndexFunctions(Registrar& registrar);
 void RegisterInformationSchema(Registrar& registrar);
 void RegisterObjectIdentifiers(Registrar& registrar);
+void RegisterPartitionDefinitions(Registrar& registrar);
 void RegisterPrivilegeFunctions(Registrar& registrar);
 void RegisterRelationFunctions(Registrar& registrar);
 void RegisterRelationTables(Registrar& registrar);

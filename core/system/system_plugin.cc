@@ -13,6 +13,7 @@ void Init(Registrar& registrar) {
   RegisterIndexFunctions(registrar);
   RegisterInformationSchema(registrar);
   RegisterObjectIdentifiers(registrar);
+  RegisterPartitionDefinitions(registrar);
   RegisterPrivilegeFunctions(registrar);
   RegisterRelationFunctions(registrar);
   RegisterRelationTables(registrar);

@@ -186,7 +186,8 @@ std::string FunctionResult(Call& call, Oid oid) {
              CatalogOf(call).FormatType({function->result_type}));
 }
 
-// Every function is in pg_catalog.
+// Functions, operator classes and collations are all in pg_catalog.
+bool IsAlwaysVisible() { return true; }
 bool FunctionIsVisible(Call& call, Oid oid) { return FindFunction(call, oid) != nullptr; }
 
 constexpr ScalarRow kFunctions[] = {
@@ -194,6 +195,8 @@ constexpr ScalarRow kFunctions[] = {
     {"pg_get_function_identity_arguments", "(oid) -> text", kStable, Kernel<FunctionArguments>},
     {"pg_get_function_result", "(oid) -> text", kStable, Kernel<FunctionResult>},
     {"pg_function_is_visible", "(oid) -> bool", kStable, Kernel<FunctionIsVisible>},
+    {"pg_opclass_is_visible", "(oid) -> bool", kStable, Kernel<IsAlwaysVisible>},
+    {"pg_collation_is_visible", "(oid) -> bool", kStable, Kernel<IsAlwaysVisible>},
     {"pg_operator_is_visible", "(oid) -> bool", kStable, Kernel<FunctionIsVisible>},
 };
 
