@@ -21,6 +21,7 @@ void Init(Registrar& registrar) {
   RegisterExactAggregates(registrar);
   RegisterNumberFormatting(registrar);
   RegisterSizes(registrar);
+  RegisterFrameRanges(registrar);
   RegisterRandom(registrar);
   RegisterTextTypes(registrar);
   RegisterTextFunctions(registrar);

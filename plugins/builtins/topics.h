@@ -20,6 +20,7 @@ void RegisterNumericFunctions(Registrar& registrar);
 void RegisterExactAggregates(Registrar& registrar);
 void RegisterNumberFormatting(Registrar& registrar);
 void RegisterSizes(Registrar& registrar);
+void RegisterFrameRanges(Registrar& registrar);
 void RegisterRandom(Registrar& registrar);
 void RegisterTextTypes(Registrar& registrar);
 void RegisterTextFunctions(Registrar& registrar);

@@ -223,6 +223,12 @@ StatusOr<ExprPtr> BindOrderedSetCall(Scope& scope, const ast::FunctionCall& call
     return SqlError(sqlstate::kUndefinedFunction, "function ", name, " takes one ordering column");
   }
   keys[0].expr = bound->args.back();
+  const int level = Inspect(scope, {.call = keys[0].expr, .filter = filter}).level;
+  if (level != 0 && Inspect(scope, {.call = bound}).level > level) {
+    return SqlError(
+        sqlstate::kGroupingError,
+        "outer-level aggregate cannot contain a lower-level variable in its direct arguments");
+  }
   return Register(scope, {bound, false, std::move(keys), filter}, direct);
 }
 

@@ -46,8 +46,13 @@ StatusOr<ExprPtr> AddSetFunction(Scope& scope, const ExprPtr& call) {
   }
   ExprList results;
   for (const ColumnRef& result : same->source.results) results.push_back(MakeColumn(result));
-  return results.size() == 1 ? results[0]
-                             : MakeExpr(ExprKind::kRecord, call->type, std::move(results));
+  if (results.size() == 1) return results[0];
+  // Beside a longer set its columns are padded, and the record is NULL.
+  ExprList padded;
+  for (const ExprPtr& result : results) padded.push_back(MakeIsNull(result));
+  return MakeExpr(ExprKind::kCase, call->type,
+                  {MakeAnd(std::move(padded)), MakeNull(call->type),
+                   MakeExpr(ExprKind::kRecord, call->type, std::move(results))});
 }
 
 // `name(arg)` as a field or as a cast, where no function fits it exactly. Null if it is neither.

@@ -133,7 +133,7 @@ StatusOr<ExprPtr> MakeIn(Context& context, const ExprPtr& value, const ExprList&
   std::vector<Oid> types{value->type.oid};
   for (const ExprPtr& item : items) types.push_back(item->type.oid);
   const std::optional<Oid> common = CommonType(context, types);
-  if (!common || context.IsRecord(*common) ||
+  if (!common || context.Erased(*common) == TENON_OID_RECORD ||
       !std::all_of(types.begin(), types.end(), [&](Oid type) {
         return CanCoerce(context, type, *common, CastContext::kImplicit);
       })) {
@@ -322,7 +322,13 @@ StatusOr<ExprPtr> BindInList(Scope& scope, const ast::InList& list) {
   };
   for (const ast::Expr* syntax : list.items) {
     ASSIGN_OR_RETURN(items.emplace_back(), BindOperand(scope, *syntax));
-    if (is_fixed(items.back())) fixed.push_back(items.back().values[0]);
+    if (!is_fixed(items.back())) continue;
+    ExprPtr& item = items.back().values[0];
+    // The operator takes any record, so it cannot give a literal its type.
+    if (list.items.size() > 1 && IsUntyped(item) && context.IsRecord(value.values[0]->type.oid)) {
+      ASSIGN_OR_RETURN(item, Coerce(context, item, value.values[0]->type));
+    }
+    fixed.push_back(item);
   }
   const bool is_plain = std::all_of(
       value.values.begin(), value.values.end(),

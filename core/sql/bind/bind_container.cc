@@ -178,7 +178,10 @@ StatusOr<ExprPtr> AssignField(Scope& scope, const ExprPtr& container, Selectors 
     return SqlError(sqlstate::kUndefinedColumn, "cannot assign to field ", Quoted(name),
                     " because there is no such column in data type ", context.TypeName(type.oid));
   }
-  return MakeExpr(ExprKind::kRecord, type.ref(), std::move(fields));
+  const ExprPtr record = MakeExpr(ExprKind::kRecord, type.ref(), std::move(fields));
+  return container->kind == ExprKind::kRecord || CanRepeat(container)
+             ? record
+             : Share(context, record, {container});
 }
 
 Status MisplacedStar() { return NotSupported("row expansion via \"*\" in this place"); }
@@ -265,8 +268,15 @@ StatusOr<ExprPtr> AssignPart(Scope& scope, const ExprPtr& container, Selectors s
   ASSIGN_OR_RETURN(const Subscripts run, TakeSubscripts(scope, container, selectors));
   ASSIGN_OR_RETURN(const ExprPtr old_part, ReadPart(context, run));
   ASSIGN_OR_RETURN(const ExprPtr part, ReplacePart(scope, old_part, selectors, value));
-  return CallWithSubscripts(context, run.family + (run.is_slice ? "_assign_slice" : "_assign"),
-                            {run.container, part}, run, run.container->type);
+  ASSIGN_OR_RETURN(
+      const ExprPtr whole,
+      CallWithSubscripts(context, run.family + (run.is_slice ? "_assign_slice" : "_assign"),
+                         {run.container, part}, run, run.container->type));
+  if (selectors.empty()) return whole;
+  // The old part is read with the same container and subscripts.
+  ExprList shared = run.values;
+  shared.push_back(container);
+  return Share(context, whole, std::move(shared));
 }
 
 }  // namespace tenon::binding

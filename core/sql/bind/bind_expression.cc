@@ -42,7 +42,9 @@ StatusOr<ExprPtr> BindLiteral(Context& context, const ast::Literal& literal) {
     case Form::kString:
       context.NoteLiteral(literal.offset, literal.token_offset, /*negated=*/false);
       return Finish({.type = kUnknownType,
-                     .offset = literal.token_offset,
+                     .offset = context.origin.is_statement || context.origin.view != nullptr
+                                   ? literal.token_offset
+                                   : -1,
                      .value = Value::FromRaw(literal.text)});
     default:
       return BindNumber(context, literal);

@@ -19,6 +19,13 @@ void Extend(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
+Status CheckJoinWidth(const Node& join) {
+  constexpr size_t kMaxJoinColumns = 32767;
+  if (join.output.size() <= kMaxJoinColumns) return OkStatus();
+  return SqlError(sqlstate::kProgramLimitExceeded, "joins can have at most ", kMaxJoinColumns,
+                  " columns");
+}
+
 // The position of a USING column in one side of a join.
 StatusOr<size_t> FindJoinColumn(const ScopeItem& item, const std::string& name, const char* side) {
   std::optional<size_t> found;
@@ -69,6 +76,7 @@ class FromBinder {
     ScopeItem& item = *from.items.back();
     RETURN_IF_ERROR(WithOffset(ApplyAlias(syntax.alias, item), syntax.offset));
     all_items_.push_back(from.items.back());
+    if (padded && item.relation != nullptr) ComputeVirtualColumns(from);
     if (!locking || item.unlockable != nullptr) return from;
     if (padded) {
       return SqlError(sqlstate::kFeatureNotSupported,
@@ -94,6 +102,16 @@ class FromBinder {
   }
 
  private:
+  // Computed above an outer join, they would not be NULL in padded rows.
+  void ComputeVirtualColumns(BoundFrom& table) {
+    for (ScopeColumn& column : table.items.back()->columns) {
+      if (column.value->kind == ExprKind::kColumn) continue;
+      ExprList computed{column.value};
+      table.node = Extended(scope_, table.node, computed);
+      column.value = computed[0];
+    }
+  }
+
   Status CheckLockedName(const ast::QualifiedName& name) const {
     if (!name.schema.empty()) {
       return SqlError(sqlstate::kSyntaxError, "FOR UPDATE must specify unqualified relation names");
@@ -242,6 +260,8 @@ class FromBinder {
     result.node =
         Joined(static_cast<JoinType>(join.form), left.node, right.node, std::move(conditions));
 
+    RETURN_IF_ERROR(CheckJoinWidth(*result.node));
+
     for (const auto& item : result.items) item->columns_visible = false;
     if (!join.using_alias.empty()) {
       auto shared = std::make_shared<ScopeItem>(*joined);
@@ -250,7 +270,7 @@ class FromBinder {
       shared->columns_visible = false;
       RETURN_IF_ERROR(CheckNameConflicts(result.items, {shared}));
       result.items.push_back(shared);
-      all_items_.push_back(shared);
+      if (join.alias.name.empty()) all_items_.push_back(shared);
     }
     // An alias hides the sides; and an inner join's own item is of no more use.
     std::erase_if(result.items,
@@ -281,6 +301,7 @@ StatusOr<BoundFrom> BindFrom(Scope& scope, const ast::FromList& from, NodePtr st
     Extend(whole.conditions, next.conditions);
     whole.node =
         whole.node == nullptr ? next.node : Joined(JoinType::kInner, whole.node, next.node);
+    RETURN_IF_ERROR(CheckJoinWidth(*whole.node));
   }
   for (const auto& item : scope.items) item->lateral_only = item->lateral_forbidden = false;
   RETURN_IF_ERROR(binder.CheckLockedNames());

@@ -88,8 +88,8 @@ StatusOr<ExprPtr> AddCall(Scope& scope, FromCall from, ExpandNode& expand) {
       shaped.type = shape;
       from.call = Finish(std::move(shaped));
     } else if (from.call->type.oid != TENON_OID_RECORD) {
-      const auto same_type = [](const Field& a, const Field& b) {
-        return a.type.oid == b.type.oid;
+      const auto same_type = [&](const Field& a, const Field& b) {
+        return context.Erased(a.type.oid) == context.Erased(b.type.oid);
       };
       const std::vector<Field>& actual = context.TypeOf(from.call).fields;
       const std::vector<Field>& defined = context.TypeOf(shape.oid).fields;

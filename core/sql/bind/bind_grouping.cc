@@ -123,7 +123,8 @@ StatusOr<NodePtr> AddGrouping(Scope& scope, NodePtr input, const ExprList& keys,
   aggregate->aggregates = std::move(scope.aggregates);
   for (const AggregateNode::Key& key : aggregate->keys) aggregate->output.push_back(key.result);
   for (const AggregateCall& call : aggregate->aggregates) aggregate->output.push_back(call.result);
-  aggregate->inputs = {std::move(input)};
+  // With nothing to compute, the one group is there whatever the rows are.
+  aggregate->inputs = {aggregate->output.empty() ? OneEmptyRow() : std::move(input)};
   return aggregate;
 }
 

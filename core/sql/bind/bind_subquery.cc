@@ -41,6 +41,28 @@ StatusOr<BoundQuery> BindInner(Scope& scope, const ast::Select& select) {
   return query;
 }
 
+StatusOr<ExprPtr> BindNewSubquery(Scope& scope, const ast::Subquery& subquery) {
+  using Form = ast::Subquery::Form;
+  Context& context = scope.context;
+  ASSIGN_OR_RETURN(const BoundQuery query, BindInner(scope, *subquery.query));
+  if (subquery.form == Form::kExists) {
+    return MakeSubquery(scope, {.kind = SubqueryKind::kExists, .plan = query.node}, kBoolType,
+                        subquery.offset);
+  }
+  if (query.names.size() != 1) {
+    return SqlError(sqlstate::kSyntaxError, "subquery must return only one column");
+  }
+  TypeRef type = query.node->output[0].type;
+  if (subquery.form == Form::kScalar) {
+    return MakeSubquery(scope, {.plan = query.node}, type, subquery.offset);
+  }
+  if (context.TypeOf(type.oid).kind != TypeKind::kArray) {
+    ASSIGN_OR_RETURN(type, context.ArrayOf(type));
+  }
+  return MakeSubquery(scope, {.kind = SubqueryKind::kArray, .plan = query.node}, type,
+                      subquery.offset);
+}
+
 }  // namespace
 
 std::vector<ColumnRef> OuterColumnsOf(const Scope& scope, const Node& plan) {
@@ -64,25 +86,18 @@ ExprPtr MakeSubquery(Scope& scope, Subquery subquery, TypeRef type, int offset, 
 }
 
 StatusOr<ExprPtr> BindSubquery(Scope& scope, const ast::Subquery& subquery) {
-  using Form = ast::Subquery::Form;
-  Context& context = scope.context;
-  ASSIGN_OR_RETURN(const BoundQuery query, BindInner(scope, *subquery.query));
-  if (subquery.form == Form::kExists) {
-    return MakeSubquery(scope, {.kind = SubqueryKind::kExists, .plan = query.node}, kBoolType,
-                        subquery.offset);
+  if (scope.clause > Clause::kGroupBy) return BindNewSubquery(scope, subquery);
+  auto& names = scope.context.first_column_names;
+  for (const auto& [earlier, bound] : scope.subqueries) {
+    if (earlier->first_alike != subquery.first_alike || earlier->form != subquery.form) continue;
+    names[subquery.query] = names[earlier->query];
+    return bound;
   }
-  if (query.names.size() != 1) {
-    return SqlError(sqlstate::kSyntaxError, "subquery must return only one column");
-  }
-  TypeRef type = query.node->output[0].type;
-  if (subquery.form == Form::kScalar) {
-    return MakeSubquery(scope, {.plan = query.node}, type, subquery.offset);
-  }
-  if (context.TypeOf(type.oid).kind != TypeKind::kArray) {
-    ASSIGN_OR_RETURN(type, context.ArrayOf(type));
-  }
-  return MakeSubquery(scope, {.kind = SubqueryKind::kArray, .plan = query.node}, type,
-                      subquery.offset);
+  // The two texts share one tree, so neither's literals may vary alone.
+  const Override<int> hidden(scope.context.first_hidden_parameter, -1);
+  ASSIGN_OR_RETURN(const ExprPtr bound, BindNewSubquery(scope, subquery));
+  if (!bound->Has(Expr::kIsVolatile)) scope.subqueries.emplace_back(&subquery, bound);
+  return bound;
 }
 
 StatusOr<ExprPtr> BindRowSubquery(Scope& scope, const ast::Select& query, int offset) {

@@ -1,6 +1,5 @@
 #include "core/sql/bind/binder.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
@@ -9,8 +8,6 @@
 #include "core/sql/bind/coercion.h"
 #include "core/sql/bind/overload.h"
 #include "core/sql/bind/query.h"
-#include "core/sql/parse/keywords.h"
-#include "core/sql/parse/lexer.h"
 #include "core/sql/parse/parser.h"
 
 namespace tenon {
@@ -66,21 +63,6 @@ StatusOr<BoundStatement> BindViewText(SessionContext& session, std::string_view 
   return bound;
 }
 
-// The SQL text of the object that a view's name stands for, or "" if the written one still does.
-std::string PresentName(const CatalogView& catalog, const ViewBinding& binding,
-                        const Token& first) {
-  const Ref<CatalogObject> object = catalog.FindObject(binding.oid);
-  if (object == nullptr) return "";
-  if (catalog.FindType(binding.oid) != nullptr)
-    return catalog.FormatType({binding.oid}, false, QuoteName);
-  const StatusOr<Ref<Relation>> visible = catalog.LookUpRelation("", object->name);
-  std::string name = QuoteName(object->name);
-  if (!visible.ok() || *visible == nullptr || (*visible)->oid != object->oid) {
-    name = Cat(QuoteName(catalog.SchemaName(object->schema)), '.', name);
-  }
-  return first.kind == TokenKind::kString ? QuoteString(name) : name;
-}
-
 }  // namespace
 
 StatusOr<BoundStatement> BindStatement(SessionContext& session, const ast::Statement& statement,
@@ -108,30 +90,6 @@ StatusOr<BoundStatement> BindViewQuery(SessionContext& session, std::string_view
   Report error = ReportOf(bound.status());
   if (error.offset >= 0) error.offset += text_offset;
   return SqlError(std::move(error));
-}
-
-StatusOr<std::string> ViewDefinition(SessionContext& session, const SqlView& view) {
-  std::vector<Token> tokens;
-  Lexer lexer(view.query);
-  do {
-    tokens.push_back(lexer.Next());
-  } while (tokens.back().kind != TokenKind::kEnd);
-  RETURN_IF_ERROR(lexer.error());
-  std::string text;
-  size_t copied = 0;
-  for (size_t i = 0; i + 1 < tokens.size(); ++i) {
-    const Token& first = tokens[i];
-    const auto binding =
-        std::find_if(view.bindings.begin(), view.bindings.end(),
-                     [&](const ViewBinding& each) { return each.offset == first.offset; });
-    const std::string name =
-        binding == view.bindings.end() ? "" : PresentName(session.catalog(), *binding, first);
-    if (name.empty()) continue;
-    while (i + 2 < tokens.size() && tokens[i + 1].text == ".") i += 2;
-    Append(text, std::string_view(view.query).substr(copied, first.offset - copied), name);
-    copied = tokens[i].offset + tokens[i].text.size();
-  }
-  return Cat(text, std::string_view(view.query).substr(copied));
 }
 
 StatusOr<ExprPtr> CoerceExpression(SessionContext& session, ExprPtr expr, TypeRef type,

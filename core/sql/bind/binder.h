@@ -82,7 +82,7 @@ Status CheckRelationPrivileges(SessionContext& session, std::span<const Relation
 StatusOr<BoundStatement> BindViewQuery(SessionContext& session, std::string_view text,
                                        int text_offset, SqlView& view);
 
-// The text of a view's query, with relations and types under their present names.
+// The text of a view's query, edited to mean the same today: after renames and added columns.
 StatusOr<std::string> ViewDefinition(SessionContext& session, const SqlView& view);
 
 // May give a pseudo-type. 42704 if there is no such type.

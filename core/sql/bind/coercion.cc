@@ -194,10 +194,10 @@ ExprPtr Assert(ExprPtr condition, ExprPtr value, const Status& error) {
                  .error = std::make_shared<const Report>(ReportOf(error))});
 }
 
-StatusOr<ExprPtr> CheckDomain(Context& context, const ExprPtr& value, const Type& type) {
+StatusOr<ExprPtr> BindDomainChecks(Context& context, const Type& type) {
   const Context::Nesting nesting(context, 4);
   RETURN_IF_ERROR(nesting.Check());
-  const ExprPtr variable = MakeVariable(0, value->type);
+  const ExprPtr variable = MakeVariable(0, type.base);
   const std::string name = context.TypeName(type.oid);
   // Built from the last check to the first: those of inner domains run first, each by name.
   ExprPtr body = Relabel(variable, type.ref());
@@ -226,6 +226,14 @@ StatusOr<ExprPtr> CheckDomain(Context& context, const ExprPtr& value, const Type
     body = Assert(
         MakeNot(MakeIsNull(variable)), body,
         SqlError(sqlstate::kNotNullViolation, "domain ", name, " does not allow null values"));
+  }
+  return body;
+}
+
+StatusOr<ExprPtr> CheckDomain(Context& context, const ExprPtr& value, const Type& type) {
+  ExprPtr& body = context.domain_checks[type.oid];
+  if (body == nullptr) {
+    ASSIGN_OR_RETURN(body, BindDomainChecks(context, type));
   }
   if (body->kind != ExprKind::kAssert) return Relabel(value, type.ref());
   return CastStep(ExprKind::kLet, type.ref(), {value, body});

@@ -12,7 +12,7 @@
 namespace tenon::binding {
 namespace {
 
-constexpr size_t kMaxColumnIds = 4'000'000;
+constexpr size_t kMaxColumnIds = 1'000'000;
 
 }  // namespace
 

@@ -120,6 +120,7 @@ class Context {
   bool marks_padded_rows = false;
   bool needs_padding_marks = false;
 
+  std::map<Oid, ExprPtr> domain_checks;  // Bodies over the value.
   uint32_t next_cte_id = 0;
   std::map<uint32_t, std::vector<ColumnRef>> cte_outer_columns;
   // The constructs around the present point that a recursive reference may not cross.

@@ -97,6 +97,8 @@ struct Scope {
   std::vector<NamedWindow> named_windows;
   std::vector<PendingSetFunction> set_functions;
   int set_function_uses = 0;
+  // Those of the select list and its like, which a repetition must match as one expression.
+  std::vector<std::pair<const ast::Subquery*, ExprPtr>> subqueries;
 
   // The tables of FROM, hidden by an alias or not.
   std::vector<RowSource> tables;

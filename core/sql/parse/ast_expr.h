@@ -152,6 +152,7 @@ struct Subquery : NodeOf<Expr, ExprKind::kSubquery> {
 
   Form form = Form::kScalar;
   const Select* query = nullptr;
+  const Select* first_alike = nullptr;  // An earlier query of the same tokens, or else `query`.
 };
 
 struct Case : NodeOf<Expr, ExprKind::kCase> {

@@ -46,7 +46,9 @@ const Expr* Parameter(TokenStream& in) {
 const Expr* Subquery(TokenStream& in, ast::Subquery::Form form, int offset) {
   auto* subquery = in.New<ast::Subquery>(offset);
   subquery->form = form;
+  const size_t token_count = in.Peek().span + 1;
   subquery->query = QueryInParentheses(in);
+  subquery->first_alike = in.FirstAlike(subquery->query, token_count);
   return subquery;
 }
 

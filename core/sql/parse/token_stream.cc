@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -191,6 +192,23 @@ void TokenStream::RefuseAny(std::initializer_list<const char*> phrases, std::str
     }
     return Refuse(feature);
   }
+}
+
+const ast::Select* TokenStream::FirstAlike(const ast::Select* query, size_t count) {
+  constexpr size_t kRemembered = 64;
+  if (!error_.ok() || count > position_) return query;
+  const std::span<const Lexeme> tokens = std::span(tokens_).subspan(position_ - count, count);
+  const auto same = [](const Lexeme& a, const Lexeme& b) {
+    return a.kind == b.kind && a.value == b.value;
+  };
+  for (const QuerySpan& other : queries_) {
+    if (other.count == count &&
+        std::equal(tokens.begin(), tokens.end(), &tokens_[other.first], same))
+      return other.query;
+  }
+  if (queries_.size() == kRemembered) queries_.erase(queries_.begin());
+  queries_.push_back({query, position_ - count, count});
+  return query;
 }
 
 void TokenStream::Own(ast::Node* node) { result_.nodes.emplace_back(node); }

@@ -120,6 +120,10 @@ class TokenStream {
     int outer_deepest_;
   };
 
+  // Of the recent queries in parentheses, the first with the same tokens as `query`, which is the
+  // last `count` tokens taken.
+  const ast::Select* FirstAlike(const ast::Select* query, size_t count);
+
   ParsedSql& result() { return result_; }
   StatusOr<ParsedSql> Finish();
 
@@ -129,6 +133,12 @@ class TokenStream {
   ast::CreateTableAs** select_into = nullptr;
 
  private:
+  struct QuerySpan {
+    const ast::Select* query;
+    size_t first;
+    size_t count;
+  };
+
   void Tokenize();
   size_t Match(const char* phrase, size_t ahead) const;
   std::string TakeIf(bool acceptable);
@@ -136,6 +146,7 @@ class TokenStream {
 
   std::string_view sql_;
   std::vector<Lexeme> tokens_;  // The last is kEnd.
+  std::vector<QuerySpan> queries_;
   size_t position_ = 0;
   int depth_ = 0;
   int deepest_ = 0;
