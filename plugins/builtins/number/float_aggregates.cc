@@ -31,12 +31,13 @@ struct Sum {
 
 // One variable's sum, and the sum of its squared distances from its mean.
 struct Variable {
-  // Adds the nth value, and returns n times its distance from the new mean.
-  double Add(Call& call, double value, double n) {
+  // Adds the nth value, and returns n times its distance from the new mean. PostgreSQL rounds
+  // differently for one variable and for two, so the caller weighs the squared distance.
+  double Add(Call& call, double value, double n, double (*weigh)(double product, double n)) {
     const bool was_finite = !std::isinf(sum) && !std::isinf(value);
     sum += value;
     const double distance = value * n - sum;
-    if (n > 1) squares += distance * distance / (n * (n - 1));
+    if (n > 1) squares += weigh(distance * distance, n);
     if (std::isinf(sum) || std::isinf(squares) || std::isnan(value)) {
       if (was_finite && !std::isnan(value)) FloatOverflow(call);
       squares = kNaN;
@@ -57,6 +58,9 @@ struct Variable {
   double squares;
 };
 
+double Divided(double product, double n) { return product / (n * (n - 1)); }
+double Scaled(double product, double n) { return product * (1 / (n * (n - 1))); }
+
 double Ratio(Call& call, double total, double count) {
   if (count <= 0) return call.Null();
   return total / count;
@@ -64,7 +68,7 @@ double Ratio(Call& call, double total, double count) {
 
 template <typename T>
 struct Moments {
-  void Add(Call& call, T value) { x.Add(call, value, ++n); }
+  void Add(Call& call, T value) { x.Add(call, value, ++n, Divided); }
   void Merge(Call& call, const Moments& other) {
     if (n == 0) {
       x = other.x;
@@ -86,8 +90,8 @@ struct Moments {
 struct Regression {
   void Add(Call& call, double y_value, double x_value) {
     ++n;
-    const double product = x.Add(call, x_value, n) * y.Add(call, y_value, n);
-    if (n > 1) products += product / (n * (n - 1));
+    const double product = x.Add(call, x_value, n, Scaled) * y.Add(call, y_value, n, Scaled);
+    if (n > 1) products += Scaled(product, n);
     if (std::isnan(x.squares) || std::isnan(y.squares)) products = kNaN;
   }
   void Merge(Call& call, const Regression& other) {

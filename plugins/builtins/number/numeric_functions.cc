@@ -16,13 +16,16 @@ using decimal::Rounding;
 
 using BinaryOperation = DecimalOr (*)(const Decimal&, const Decimal&);
 
+// One row of these can take a good part of a second.
 template <DecimalOr (*Operation)(const Decimal&)>
 Bytes Unary(Call& call, BytesRef a) {
+  if (!call.CheckInterrupt()) return {};
   return NumericResult(call, Operation(ToDecimal(a)));
 }
 
 template <BinaryOperation Operation>
 [[gnu::noinline]] Bytes Binary(Call& call, BytesRef a, BytesRef b) {
+  if (!call.CheckInterrupt()) return {};
   return NumericResult(call, Operation(ToDecimal(a), ToDecimal(b)));
 }
 
@@ -90,6 +93,7 @@ Bytes Factorial(Call& call, int64_t n) {
                      "factorial of a negative number is undefined");
   }
   if (n > kLargestInRange) return NumericResult(call, decimal::kOverflow);
+  if (!call.CheckInterrupt()) return {};
   return NumericResult(call, Decimal(decimal::Integer::Factorial(static_cast<uint32_t>(n))));
 }
 

@@ -1,4 +1,7 @@
 // oid and tid, which name objects and rows.
+#include <cstdlib>
+#include <string>
+
 #include "plugins/builtins/common/ascii.h"
 #include "plugins/builtins/common/registration.h"
 #include "plugins/builtins/common/wire.h"
@@ -8,12 +11,13 @@
 namespace tenon::builtins {
 namespace {
 
-// A negative number stands for the OID with the same bits.
+// Read as C does, so a leading 0 means octal. A negative number gives the OID with the same bits.
 Oid OidInput(Call& call, std::string_view text) {
-  int64_t value = 0;
-  const ParseOutcome outcome = ParseInteger(text, INT32_MIN, UINT32_MAX, value);
-  if (outcome == ParseOutcome::kOk) return static_cast<Oid>(value);
-  if (outcome == ParseOutcome::kBadSyntax) return BadSyntax(call, "oid", text);
+  const std::string digits(TrimSpaces(text));
+  char* end = nullptr;
+  const int64_t value = std::strtoll(digits.c_str(), &end, 0);
+  if (digits.empty() || *end != '\0') return BadSyntax(call, "oid", text);
+  if (value >= INT32_MIN && value <= UINT32_MAX) return static_cast<Oid>(value);
   return call.Fail(sqlstate::kNumericValueOutOfRange, "value \"", text,
                    "\" is out of range for type oid");
 }

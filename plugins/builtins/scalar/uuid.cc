@@ -81,16 +81,48 @@ int64_t Ticks(int64_t timestamp) {
                               (1 << kFractionBits) / 1000);
 }
 
-Uuid TimeOrderedUuid(Call& call) {
-  static std::atomic<int64_t> last_ticks;  // So that each one is above those before it.
+// The clock, made to advance at each call so that every UUID is above those before it.
+int64_t NextTicks(Call& call) {
+  static std::atomic<int64_t> last_ticks;
   const int64_t now = Ticks(host->session->time(call.session(), TENON_TIME_CLOCK));
   int64_t last = last_ticks.load();
   while (!last_ticks.compare_exchange_weak(last, std::max(now, last + 1))) continue;
-  const auto ticks = static_cast<uint64_t>(std::max(now, last + 1));
+  return std::max(now, last + 1);
+}
+
+Uuid UuidAt(Call& call, uint64_t ticks) {
   Uuid uuid = RandomUuid(call);
   Store(uuid.data(), ByteSwapped(ticks >> kFractionBits << 16 | 0x7000 | (ticks & 0xFFF)));
   return uuid;
 }
+
+Uuid TimeOrderedUuid(Call& call) { return UuidAt(call, NextTicks(call)); }
+
+class ShiftedClock {
+ public:
+  explicit ShiftedClock(Call& call) {
+    const Oid operands[] = {TENON_OID_TIMESTAMPTZ, call.site().arg_types[0]};
+    add_.OpenFunction(call, "+", operands);
+  }
+
+  Uuid Next(Call& call) {
+    constexpr int64_t kLatestMicros = (int64_t{1} << 48) * 1000 + kUnixEpochMicros - 1;
+    int64_t now = host->session->time(call.session(), TENON_TIME_CLOCK);
+    uint8_t not_null = 0;
+    const Vector start{&now, &not_null, 0, sizeof now, 0, 0};
+    const Vector shift = ConstantOf(call.arg(0), call.row());
+    const Vector* args[] = {&start, &shift};
+    if (!add_.Invoke(call, args)) return {};
+    const auto shifted = Load<int64_t>(add_.result().data());
+    if (shifted < kUnixEpochMicros || shifted > kLatestMicros) {
+      return call.Fail(sqlstate::kDatetimeFieldOverflow, "timestamp out of range for a UUID");
+    }
+    return UuidAt(call, NextTicks(call) + Ticks(shifted - now + kUnixEpochMicros));
+  }
+
+ private:
+  Callee add_;
+};
 
 int16_t Version(Call& call, const Uuid& uuid) {
   if ((uuid[8] & 0xC0) != 0x80) return call.Null();
@@ -110,6 +142,7 @@ constexpr ScalarRow kFunctions[] = {
     {"gen_random_uuid", "() -> uuid", kVolatile, Kernel<RandomUuid>},
     {"uuidv4", "() -> uuid", kVolatile, Kernel<RandomUuid>},
     {"uuidv7", "() -> uuid", kVolatile, Kernel<TimeOrderedUuid>},
+    {"uuidv7", "(shift interval) -> uuid", kVolatile, Kernel<&ShiftedClock::Next>},
     {"uuid_extract_version", "(uuid) -> int2", kNeverFails, Kernel<Version>},
     {"uuid_extract_timestamp", "(uuid) -> timestamptz", kNeverFails, Kernel<Timestamp>},
 };

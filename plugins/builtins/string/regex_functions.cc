@@ -388,7 +388,7 @@ void RegisterRegexFunctions(Registrar& registrar) {
 
   constexpr std::string_view kFlags = "flags text";
   constexpr std::string_view kStart = "start int4";
-  constexpr std::string_view kNth = "n int4";
+  constexpr std::string_view kNth = "N int4";
   constexpr std::string_view kGroup = "subexpr int4";
   const auto add = [&](const char* name, const char* result, const auto& code,
                        std::string_view required,

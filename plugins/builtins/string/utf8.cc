@@ -20,6 +20,12 @@ int32_t UpperCodePoint(int32_t code_point) {
   return code_point == 0xDF ? code_point : utf8proc_toupper(code_point);
 }
 
+// The Turkish dotted and dotless i fold to themselves.
+int32_t FoldCodePoint(int32_t code_point) {
+  if (code_point == 0x130 || code_point == 0x131) return code_point;
+  return utf8proc_tolower(UpperCodePoint(code_point));
+}
+
 bool IsAlphanumeric(int32_t code_point) {
   const utf8proc_category_t category = utf8proc_category(code_point);
   return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
@@ -69,6 +75,15 @@ bool CheckText(Call& call, std::string_view bytes) {
 std::string Lowercase(std::string_view text) { return MapCase<ToLower, utf8proc_tolower>(text); }
 
 std::string Uppercase(std::string_view text) { return MapCase<ToUpper, UpperCodePoint>(text); }
+
+std::string CaseFolded(std::string_view text) { return MapCase<ToLower, FoldCodePoint>(text); }
+
+bool IsAssigned(std::string_view text) {
+  while (!text.empty()) {
+    if (utf8proc_category(ConsumeCodePoint(text)) == UTF8PROC_CATEGORY_CN) return false;
+  }
+  return true;
+}
 
 std::string Capitalized(std::string_view text) {
   std::string out;

@@ -63,6 +63,10 @@ bool CheckText(Call& call, std::string_view bytes);
 std::string Lowercase(std::string_view text);
 std::string Uppercase(std::string_view text);
 std::string Capitalized(std::string_view text);
+std::string CaseFolded(std::string_view text);
+
+// Whether Unicode has given every code point a meaning.
+bool IsAssigned(std::string_view text);
 
 }  // namespace tenon::builtins
 

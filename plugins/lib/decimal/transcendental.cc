@@ -39,9 +39,12 @@ double Approximate(const Decimal& value) {
 // ln(x / 10^digits) * 10^digits, for an argument from 1 to 10. The last digits are inexact.
 Integer FixedLn(Integer x, int32_t digits) {
   // Roots bring x near 1, where ln x = 2 (z + z^3/3 + z^5/5 + ...) with z = (x - 1) / (x + 1).
-  constexpr int kRoots = 8;
-  const Integer one = Integer::PowerOfTen(digits);
-  for (int i = 0; i < kRoots; ++i) x = (x * one).SquareRoot();
+  // Each root doubles the error, which the extra digits absorb.
+  const int roots = std::min(static_cast<int>(std::sqrt(digits)), 120);
+  const int32_t extra_digits = roots / 3;
+  const Integer one = Integer::PowerOfTen(digits + extra_digits);
+  x = x.Shifted(extra_digits);
+  for (int i = 0; i < roots; ++i) x = (x * one).SquareRoot();
   Integer power = (x - one) * one / (x + one);
   const Integer square = power * power / one;
   Integer sum;
@@ -49,7 +52,7 @@ Integer FixedLn(Integer x, int32_t digits) {
     sum = sum + power / n;
     power = power * square / one;
   }
-  return sum * (2 << kRoots);
+  return (sum * (Int128{2} << roots)).Shifted(-extra_digits);
 }
 
 // The logarithm of a positive value, good to this scale and carrying guard digits beyond it.
