@@ -76,6 +76,7 @@ void ModifyOperator::Record(uint32_t input_row, Version old_version, Version new
 Status ModifyOperator::Process(Rows rows) {
   if (assignments_ == nullptr) return Apply({}, rows);
   for (uint32_t done = 0; done < rows.count;) {
+    RETURN_IF_ERROR(session_.CheckInterrupt());
     const uint32_t count = std::min(step_rows_, rows.count - done);
     Batch values;
     const Status computed =
