@@ -37,7 +37,9 @@ constexpr char kConstraintsAndIndexes[] = R"(
   ORDER BY 1)";
 
 constexpr char kNames[] = R"(
-  WITH own AS (SELECT oid, relname FROM pg_catalog.pg_class WHERE oid >= 16384 LIMIT 2000)
+  WITH own AS (SELECT c.oid, relname
+               FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+               WHERE nspname NOT IN ('pg_catalog', 'information_schema') LIMIT 2000)
   SELECT relname FROM own
   UNION SELECT attname FROM pg_catalog.pg_attribute a JOIN own ON own.oid = a.attrelid)";
 

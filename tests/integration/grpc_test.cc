@@ -4,6 +4,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include <csignal>
+#include <deque>
 #include <future>
 
 #include "core/base/test_util.h"
@@ -74,16 +75,14 @@ class Grpc : public testing::Test {
 };
 
 TEST_F(Grpc, FillsAndReadsATable) {
-  ASSERT_TRUE(Execute(R"(sql: "INSERT INTO t VALUES ($1, $2)" request_id: "fill"
-      parameter_sets {
-    values{integer : 1} values {
-    json:
-      '{"n": 5}'
-    } }
-      parameter_sets { values { integer: 2 } values { null: true } })").ok());
+  ASSERT_TRUE(Execute(R"q(sql: "INSERT INTO t VALUES ($1, $2)" request_id: "fill"
+      parameter_sets { values { integer: 1 } values { json: '{"n": 5}' } }
+      parameter_sets { values { integer: 2 } values { null: true } })q")
+                  .ok());
   EXPECT_EQ(response_.request_id(), "fill");
   EXPECT_EQ(response_.results().at(1).command(), "INSERT 0 1");
-  EXPECT_EQ(FirstRow(R"(sql: "SELECT JSON_VALUE(body, '$.n' RETURNING int) FROM t WHERE id = 1")"), "values { integer: 5 }");
+  EXPECT_EQ(FirstRow(R"(sql: "SELECT JSON_VALUE(body, '$.n' RETURNING int) FROM t WHERE id = 1")"),
+            "values { integer: 5 }");
 }
 
 TEST_F(Grpc, RoundTripsEveryKindOfValue) {
@@ -112,7 +111,8 @@ TEST_F(Grpc, RequestIsOneTransaction) {
   EXPECT_EQ(ErrorIn(status).request_id(), "r");
   EXPECT_EQ(FirstRow("sql: 'BEGIN; INSERT INTO t VALUES (1)'"), "25000");
   EXPECT_EQ(FirstRow("sql: 'INSERT INTO t VALUES (1)' read_only: true"), "25006");
-  EXPECT_EQ(FirstRow(R"(sql: "INSERT INTO t VALUES (1) RETURNING repeat('x', 4000000)")"), "54000");
+  EXPECT_EQ(FirstRow(R"q(sql: "INSERT INTO t VALUES (1) RETURNING repeat('x', 4000000)")q"),
+            "54000");
   EXPECT_EQ(Ask("SELECT count(*) FROM t"), "0");
 }
 
@@ -135,7 +135,8 @@ TEST_F(Grpc, StreamsPastTheMessageLimit) {
   EXPECT_EQ(rows, 1000);
 
   std::string fragments;
-  for (const v1::Result& piece : Stream(R"(sql: "SELECT repeat('x', 5000000)")")) fragments += piece.row_fragment();
+  for (const v1::Result& piece : Stream(R"q(sql: "SELECT repeat('x', 5000000)")q"))
+    fragments += piece.row_fragment();
   v1::Row row;
   ASSERT_TRUE(row.ParseFromString(fragments));
   EXPECT_EQ(row.values().at(0).text().size(), 5000000U);
@@ -143,11 +144,10 @@ TEST_F(Grpc, StreamsPastTheMessageLimit) {
 
 TEST_F(Grpc, PacksColumns) {
   const std::vector<v1::Result> pieces =
-      Stream(R"(sql: "VALUES (1::int2, 'ab'), (NULL, 'c')" encoding
-             : ENCODING_PACKED) ");
-      EXPECT_EQ(pieces.at(0).packed().ShortDebugString(),
-                R"(row_count: 2 columns { width: 2 data: "\001\000\000\000" nulls: "\000\001" } )"
-                R"(columns { data: "abc" ends: "\002\000\000\000\003\000\000\000" })");
+      Stream(R"q(sql: "VALUES (1::int2, 'ab'), (NULL, 'c')" encoding: ENCODING_PACKED)q");
+  EXPECT_EQ(pieces.at(0).packed().ShortDebugString(),
+            R"(row_count: 2 columns { width: 2 data: "\001\000\000\000" nulls: "\000\001" } )"
+            R"(columns { data: "abc" ends: "\002\000\000\000\003\000\000\000" })");
 }
 
 TEST_F(Grpc, SessionAnswersAPipelineInOrderAndRollsBackAtItsEnd) {

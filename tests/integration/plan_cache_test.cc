@@ -25,12 +25,13 @@ TEST(PlanCache, SessionsShareOnePlanAcrossLiterals) {
       "generate_series(1, 50) i");
   const int before = PlansMade(server);
   for (int n = 1; n <= 20; ++n) {
-    EXPECT_EQ((n % 2 == 0 ? first : second).Ask(Cat("SELECT s || '", n, "' FROM t WHERE n = ", n)),
-              Cat('v', n, n));
+    EXPECT_EQ(
+        (n % 2 == 0 ? first : second).Ask(Cat("SELECT s FROM t WHERE s <> 'w", n, "' AND n = ", n)),
+        Cat('v', n));
   }
   EXPECT_EQ(PlansMade(server), before + 1);
   second.Ask("SET enable_indexscan = off");
-  EXPECT_EQ(second.Ask("SELECT s || '' FROM t WHERE n = 3"), "v3");
+  EXPECT_EQ(second.Ask("SELECT s FROM t WHERE s <> '' AND n = 3"), "v3");
   EXPECT_EQ(PlansMade(server), before + 2);
 }
 
