@@ -15,8 +15,8 @@ namespace {
 // Entries ahead whose slot, and whose row, is on its way into the cache.
 constexpr size_t kSlotLookahead = 16;
 constexpr size_t kRowLookahead = 8;
-// A scan of more pages than this leaves the rest of the pool alone.
-constexpr PageNumber kBulkScanPages = 1024;
+// A scan of more than this fraction of the pool leaves the rest of it alone.
+constexpr size_t kBulkScanFraction = 4;
 
 // For each size of inline value, ones over its bytes in a Bytes.
 constexpr auto kInlineMasks = [] {
@@ -46,17 +46,20 @@ std::array<uint8_t, kMaxRowsPerPage + 1> FindRoots(const HeapPage& page) {
 
 // The versions of one page that go into a batch.
 struct HeapReader::PageRows {
+  void Set(uint32_t index, Slot slot, uint32_t number, uint32_t output_row) {
+    slots[index] = {static_cast<uint16_t>(slot.offset & kOffsetMask), slot.size};
+    numbers[index] = static_cast<uint16_t>(number);
+    targets[index] = static_cast<uint16_t>(output_row);
+  }
   void Add(Slot slot, uint32_t number, uint32_t output_row) {
-    slots[count] = {static_cast<uint16_t>(slot.offset & kOffsetMask), slot.size};
-    numbers[count] = static_cast<uint8_t>(number);
-    targets[count++] = static_cast<uint16_t>(output_row);
+    Set(count++, slot, number, output_row);
   }
 
   uint32_t count;
   bool all_visible;
   Slot slots[kMaxRowsPerPage];
   uint16_t targets[kMaxRowsPerPage];
-  uint8_t numbers[kMaxRowsPerPage];
+  uint16_t numbers[kMaxRowsPerPage];
 };
 
 HeapReader::HeapReader(std::span<const uint8_t> widths, uint32_t capacity)
@@ -82,7 +85,9 @@ void HeapReader::StartScan(PageNumber first, PageNumber end) {
   end_page_ = std::min(end, heap_->page_count());
   page_ = std::min(first, end_page_);
   next_slot_ = 1;
-  access_ = heap_->page_count() > kBulkScanPages ? Access::kBulk : Access::kNormal;
+  const size_t pool_bytes = heap_->rows().data->storage().options().buffer_pool_bytes;
+  access_ = heap_->page_count() * kPageSize > pool_bytes / kBulkScanFraction ? Access::kBulk
+                                                                             : Access::kNormal;
   for_index_build_ = skipped_recent_versions_ = false;
 }
 
@@ -245,7 +250,8 @@ StatusOr<uint32_t> HeapReader::ScanPage(uint32_t filled, uint32_t max_rows) {
   const uint32_t budget = max_rows - filled;
   PageRows rows;
   uint32_t resume_slot = 0;
-  const auto select = [&](const HeapPage& page) {
+  // Captures by value, so that the loop's stores cannot alias what it reads.
+  const auto select = [&, ids, budget, filled](const HeapPage page) {
     const uint32_t last = page.slot_count();
     const RowId base = MakeRowId(page_, 0);
     const bool all_visible = rows.all_visible;
@@ -262,9 +268,10 @@ StatusOr<uint32_t> HeapReader::ScanPage(uint32_t filled, uint32_t max_rows) {
         continue;
       }
       ids[count] = base + number;
-      rows.count = count;
-      rows.Add(slot, number, filled + count++);
+      rows.Set(count, slot, number, filled + count);
+      ++count;
     }
+    rows.count = count;
     resume_slot = number <= last ? number : 0;
     if (!for_index_build_) return;
     const auto roots = FindRoots(page);

@@ -162,7 +162,8 @@ StatusOr<int64_t> CopyHeap(Transaction& transaction, Heap& from, const RowLayout
       encoder.Gather(layout, changes, 0, page.row(slot), slot.size);
       RETURN_IF_ERROR(encoder.CopyLargeValues(transaction, header.inserter, header.deleter,
                                               from.large_values(), to.large_values()));
-      if (encoder.size() > kMaxRowSize) {
+      // Added columns may have made it grow. New chunks of a deleted row would never be freed.
+      if (header.deleter == 0 ? encoder.is_large() : encoder.size() > kMaxRowSize) {
         RETURN_IF_ERROR(encoder.Shrink(transaction, header.inserter, to.large_values()));
       }
       RowId id = kNoRow;

@@ -18,6 +18,7 @@ struct Request {
   bool full = false;
   bool verbose = false;
   bool skip_locked = false;
+  bool no_tables = false;
   TableVacuumOptions options;
 };
 
@@ -29,19 +30,21 @@ struct Target {
 
 StatusOr<Request> ReadRequest(const ast::Vacuum& statement) {
   Request request{.vacuum = !statement.analyze_only, .analyze = statement.analyze_only};
-  bool freeze = false;  // Transaction ids never wrap, so there is nothing to freeze.
+  // Transaction ids never wrap, so there is nothing to freeze, and no database-wide record of it.
+  bool moot = false;
   const std::pair<std::string_view, bool*> known[] = {
       {"verbose", &request.verbose},
       {"skip_locked", &request.skip_locked},
       {"analyze", &request.analyze},
       {"full", &request.full},
-      {"freeze", &freeze},
+      {"freeze", &moot},
+      {"skip_database_stats", &moot},
+      {"only_database_stats", &request.no_tables},
       {"truncate", &request.options.truncate},
       {"disable_page_skipping", &request.options.scan_all_pages}};
   const auto allowed = std::span(known).first(request.vacuum ? std::size(known) : 2);
-  constexpr std::string_view kUnsupported[] = {
-      "index_cleanup",       "process_main",        "process_toast",     "parallel",
-      "skip_database_stats", "only_database_stats", "buffer_usage_limit"};
+  constexpr std::string_view kUnsupported[] = {"index_cleanup", "process_main", "process_toast",
+                                               "parallel", "buffer_usage_limit"};
   for (const ast::Option& option : statement.options) {
     const auto found = std::find_if(allowed.begin(), allowed.end(),
                                     [&](const auto& entry) { return entry.first == option.name; });
@@ -110,6 +113,11 @@ Status AddNamedTargets(Ddl& ddl, const Request& request, const ast::Vacuum::Tabl
 StatusOr<std::vector<Target>> ListTargets(Ddl& ddl, const Request& request,
                                           const ast::Vacuum& statement) {
   std::vector<Target> targets;
+  if (request.no_tables) {
+    if (statement.tables.empty()) return targets;
+    return SqlError(sqlstate::kFeatureNotSupported,
+                    "ONLY_DATABASE_STATS cannot be specified with a list of tables");
+  }
   for (const ast::Vacuum::Table& named : statement.tables) {
     RETURN_IF_ERROR(AddNamedTargets(ddl, request, named, targets));
   }

@@ -108,6 +108,13 @@ StatusOr<bool> ForeignKeyEnforcer::Run(Purpose purpose, const Key& key, const Ke
   if (query == nullptr) {
     std::vector<TypeRef> types = purpose == kFindParent ? child_types_ : parent_types_;
     if (!new_key.empty()) types.insert(types.end(), parent_types_.begin(), parent_types_.end());
+    // As the table's owner, since the current role need not be allowed to use its schema.
+    CatalogView& catalog = session_.catalog();
+    const absl::Cleanup restore = [&, role = catalog.role()] {
+      catalog.SetIdentity(role, session_.settings().search_path);
+    };
+    const bool of_parent = purpose == kFindParent || purpose == kFindReplacement;
+    catalog.SetIdentity((of_parent ? parent_ : child_)->owner, session_.settings().search_path);
     ASSIGN_OR_RETURN(const ParsedSql parsed, ParseSql(SqlFor(purpose)));
     ASSIGN_OR_RETURN(const BoundStatement bound, BindStatement(session_, *parsed.statements.front(),
                                                                {.parameter_types = types}));

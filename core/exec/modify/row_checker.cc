@@ -13,6 +13,22 @@ namespace {
 
 constexpr size_t kDescribedBytes = 64;
 
+StatusOr<ExprPtr> ExpandVirtualColumns(SessionContext& session, const Table& table,
+                                       const ExprPtr& expr) {
+  Status status;
+  ExprPtr expanded = Rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->kind != ExprKind::kColumn || node->index >= table.columns.size()) return nullptr;
+    const Column& column = table.columns[node->index];
+    if (column.generated != Generated::kVirtual) return nullptr;
+    const StatusOr<ExprPtr> value =
+        BindStoredExpression(session, column.default_value, {&table}, column.type);
+    status.Update(value.status());
+    return value.value_or(node);
+  });
+  RETURN_IF_ERROR(status);
+  return expanded;
+}
+
 }  // namespace
 
 RowChecker::RowChecker(SessionContext& session, Ref<Table> table)
@@ -50,6 +66,7 @@ StatusOr<std::unique_ptr<RowChecker>> RowChecker::Open(SessionContext& session, 
   for (const Constraint* check : checker->checks_) {
     ASSIGN_OR_RETURN(ExprPtr holds,
                      BindStoredExpression(session, check->check, {&table}, kBoolType));
+    ASSIGN_OR_RETURN(holds, ExpandVirtualColumns(session, table, holds));
     // As an output, since a condition may skip the rest of an AND after a NULL.
     const ExprPtr outputs[] = {std::move(holds)};
     ASSIGN_OR_RETURN(checker->check_programs_.emplace_back(),
