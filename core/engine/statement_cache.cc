@@ -59,6 +59,10 @@ StatusOr<std::shared_ptr<QueryRunner>> StatementCache::ReadyText(
   ASSIGN_OR_RETURN(std::shared_ptr<QueryRunner> runner, FindRunner(*prepared, literals_, {}));
   if (runner == nullptr) {
     ASSIGN_OR_RETURN(const std::shared_ptr<const Script> script, ParseScript(session_, sql));
+    // SELECT INTO starts like a query.
+    if (script->parsed.statements.front()->kind == ast::StatementKind::kCreateTableAs) {
+      return nullptr;
+    }
     ASSIGN_OR_RETURN(
         runner, Compile({script->parsed.statements.front(), {}, literals_}, {}, prepared.get()));
   }
