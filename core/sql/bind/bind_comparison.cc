@@ -99,11 +99,18 @@ StatusOr<ExprPtr> IsDistinct(Context& context, const ExprPtr& left, const ExprPt
   return Share(context, whole, equal->args, "($0 IS DISTINCT FROM $1)");
 }
 
-ExprPtr TestNull(Context& context, const ExprPtr& value, bool negated) {
+StatusOr<ExprPtr> TestNull(Context& context, const ExprPtr& value, bool negated) {
   const auto test = [&](const ExprPtr& each) {
     return negated ? MakeNot(MakeIsNull(each)) : MakeIsNull(each);
   };
   const Type& type = context.TypeOf(context.BaseOf(value->type.oid));
+  const char* spelling = negated ? "($0 IS NOT NULL)" : "($0 IS NULL)";
+  if (type.oid == TENON_OID_RECORD) {
+    ASSIGN_OR_RETURN(const ExprPtr all,
+                     CallFunction(context, "record_fields_null", {value, MakeBool(!negated)}));
+    return Share(context, MakeExpr(ExprKind::kCoalesce, kBoolType, {all, MakeBool(!negated)}),
+                 {value}, spelling);
+  }
   if (type.kind != TypeKind::kRecord) return test(value);
   // A row IS NULL if all its fields are, and IS NOT NULL if none is.
   ExprList tests;
@@ -113,8 +120,7 @@ ExprPtr TestNull(Context& context, const ExprPtr& value, bool negated) {
         test(MakeExpr(ExprKind::kField, type.fields[i].type, {WithoutDomain(context, value)}, i)));
   }
   if (negated) tests.push_back(test(value));
-  return Share(context, MakeAnd(std::move(tests)), {value},
-               negated ? "($0 IS NOT NULL)" : "($0 IS NULL)");
+  return Share(context, MakeAnd(std::move(tests)), {value}, spelling);
 }
 
 bool IsNullLiteral(const ast::Expr& expr) {
@@ -187,7 +193,9 @@ StatusOr<ExprPtr> CompareRows(Context& context, std::string_view name, const Exp
   }
   if (name == "=" || tests.size() == 1) return MakeAnd(std::move(tests));
   if (name == "<>") return MakeOr(std::move(tests));
-  if (name != "<" && name != "<=" && name != ">" && name != ">=") {
+  const bool by_pattern = name.size() > 2 && name.starts_with('~') && name.ends_with('~');
+  const std::string_view order = by_pattern ? name.substr(1, name.size() - 2) : name;
+  if (order != "<" && order != "<=" && order != ">" && order != ">=") {
     return SqlError(sqlstate::kFeatureNotSupported,
                     "could not determine interpretation of row comparison operator ", name);
   }
@@ -201,11 +209,11 @@ StatusOr<ExprPtr> CompareRows(Context& context, std::string_view name, const Exp
     left_row.values.push_back(test->args[0]);
     right_row.values.push_back(test->args[1]);
   }
+  const std::string strict = by_pattern ? Cat("~", order.front(), "~") : Cat(order.front());
   ExprPtr rest = tests.back();
   for (size_t i = tests.size() - 1; i-- > 0;) {
     const ExprList& pair = tests[i]->args;
-    ASSIGN_OR_RETURN(const ExprPtr decides,
-                     CallOperator(context, name.substr(0, 1), pair[0], pair[1]));
+    ASSIGN_OR_RETURN(const ExprPtr decides, CallOperator(context, strict, pair[0], pair[1]));
     ASSIGN_OR_RETURN(const ExprPtr ties, CallOperator(context, "=", pair[0], pair[1]));
     rest = MakeOr({decides, MakeAnd({ties, rest})});
   }

@@ -90,11 +90,12 @@ StatusOr<ExprPtr> BindConditional(Scope& scope, const ast::Conditional& conditio
     return MakeExpr(ExprKind::kCoalesce, type, std::move(args));
   }
   const bool is_greatest = conditional.form == Form::kGreatest;
-  RETURN_IF_ERROR(Unify(context, args, is_greatest ? "GREATEST" : "LEAST").status());
+  ASSIGN_OR_RETURN(const TypeRef type, Unify(context, args, is_greatest ? "GREATEST" : "LEAST"));
   RETURN_IF_ERROR(RequireKey(context, args[0], "ordering"));
   if (args.size() == 1) return args[0];
-  return CallFunction(context, is_greatest ? "greatest" : "least", std::move(args),
-                      {.offset = conditional.offset});
+  ASSIGN_OR_RETURN(const ExprPtr call,
+                   CallFunction(context, is_greatest ? "greatest" : "least", std::move(args)));
+  return MakeCall(*call->function, type, call->args);
 }
 
 }  // namespace tenon::binding

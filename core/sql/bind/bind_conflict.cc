@@ -1,11 +1,15 @@
 // ON CONFLICT: which unique indexes it means, and what it does.
 #include <algorithm>
 #include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/runtime/type_operations.h"
 #include "core/sql/bind/assignment.h"
 #include "core/sql/bind/coercion.h"
+#include "core/sql/tree/program.h"
 
 namespace tenon::binding {
 namespace {
@@ -15,10 +19,46 @@ bool Contains(const ExprList& list, const Expr& expr) {
                      [&](const ExprPtr& each) { return SameExpr(*each, expr); });
 }
 
+enum Outcome : uint8_t { kLess = 1, kEqual = 2, kGreater = 4 };
+
+// `operand` compared with a constant: true if that has one of `outcomes`.
+struct Bound {
+  const Expr* operand;
+  uint8_t outcomes;
+  std::string key;
+};
+
+std::optional<Bound> AsBound(SessionContext& session, const Expr& test) {
+  constexpr uint8_t kOutcomes[] = {
+      0, kEqual, kLess | kGreater, kLess, kLess | kEqual, kGreater, kGreater | kEqual};
+  if (test.kind != ExprKind::kCall || test.function->comparison == KeyComparison::kNone)
+    return std::nullopt;
+  const ExprPtr& constant = test.args[1];
+  if (constant->Has(~unsigned{Expr::kCanFail})) return std::nullopt;
+  const StatusOr<Value> value = Evaluate(session, constant);
+  if (!value.ok() || value->is_null()) return std::nullopt;
+  const StatusOr<std::string> key = KeyOf(session, constant->type, *value);
+  if (!key.ok()) return std::nullopt;
+  return Bound{test.args[0].get(), kOutcomes[static_cast<size_t>(test.function->comparison)], *key};
+}
+
+// As x > 1 implies x >= 0.
+bool IsTighter(SessionContext& session, const Expr& fact, const Expr& condition) {
+  const std::optional<Bound> known = AsBound(session, fact);
+  const std::optional<Bound> wanted = AsBound(session, condition);
+  if (!known || !wanted || !SameExpr(*known->operand, *wanted->operand)) return false;
+  if (known->key == wanted->key) return (known->outcomes & ~wanted->outcomes) == 0;
+  const bool is_below = known->key < wanted->key;
+  return (known->outcomes & (is_below ? kGreater : kLess)) == 0 &&
+         (wanted->outcomes & (is_below ? kLess : kGreater)) != 0;
+}
+
 // Whether every row that meets all of `facts` meets `condition`, as far as their form shows.
-bool Implies(const ExprList& facts, const Expr& condition) {
-  if (Contains(facts, condition)) return true;
-  const auto follows = [&](const ExprPtr& term) { return Implies(facts, *term); };
+bool Implies(SessionContext& session, const ExprList& facts, const Expr& condition) {
+  for (const ExprPtr& fact : facts) {
+    if (SameExpr(*fact, condition) || IsTighter(session, *fact, condition)) return true;
+  }
+  const auto follows = [&](const ExprPtr& term) { return Implies(session, facts, *term); };
   const ExprList& args = condition.args;
   if (condition.kind == ExprKind::kAnd) return std::all_of(args.begin(), args.end(), follows);
   if (condition.kind == ExprKind::kOr) return std::any_of(args.begin(), args.end(), follows);
@@ -93,7 +133,7 @@ class Inference {
     }
     if (index.predicate.empty()) return true;
     ASSIGN_OR_RETURN(const ExprPtr predicate, BindStoredText(scope_, index.predicate));
-    return Implies(facts_, *predicate);
+    return Implies(scope_.context.session, facts_, *predicate);
   }
 
   Scope& scope_;

@@ -170,8 +170,11 @@ StatusOr<BoundFrom> BindRelation(Scope& scope, const ast::FromTable& syntax,
                                 locking != nullptr ? LockMode::kRowShare : LockMode::kAccessShare,
                                 kSelectPrivilege | (locking != nullptr ? kUpdatePrivilege : 0)));
   if (relation == nullptr) return ScanVirtualTable(scope, *FindVirtualTable(context, syntax.name));
-  if (relation->kind == ObjectKind::kSequence)
-    return ScanSequence(scope, *relation, syntax.name.name);
+  if (relation->kind == ObjectKind::kSequence) {
+    if (locking == nullptr) return ScanSequence(scope, *relation, syntax.name.name);
+    return SqlError(sqlstate::kWrongObjectType, "cannot lock rows in sequence ",
+                    Quoted(relation->name));
+  }
   const Ref<Table> table = RefAs<Table>(relation);
   ASSIGN_OR_RETURN(BoundFrom from, table != nullptr
                                        ? ScanTable(scope, table, syntax.name, syntax.alias.name)

@@ -116,7 +116,8 @@ class Deparser {
       case ExprKind::kCoalesce:
         return Cat("COALESCE(", List(args), ')');
       case ExprKind::kIn:
-        return Cat('(', Text(*args[0]), " IN (", List(args.subspan(1)), "))");
+        return Cat('(', Text(*args[0]), options_.qualify ? " IN (" : " = ANY (ARRAY[",
+                   List(args.subspan(1)), options_.qualify ? "))" : "]))");
       case ExprKind::kLet:
         return Let(expr);
       case ExprKind::kTry:

@@ -285,7 +285,9 @@ StatusOr<ExprPtr> CallFunction(Context& context, std::string_view name, ExprList
 
 StatusOr<ExprPtr> CallOperator(Context& context, std::string_view name, ExprPtr left, ExprPtr right,
                                int offset) {
-  const ExprList args = left == nullptr ? ExprList{right} : ExprList{left, right};
+  ExprList args = left == nullptr ? ExprList{right} : ExprList{left, right};
+  // An operand that is compared several times keeps the type that it got the first time.
+  for (ExprPtr& arg : args) arg = context.WithInferredType(arg);
   const std::vector<Oid> actual = TypesOf(args);
   const CallForm form{.offset = offset};
   const Candidates candidates = Choose(context, name, actual, form, /*is_operator=*/true);

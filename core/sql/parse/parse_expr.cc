@@ -55,9 +55,11 @@ Precedence InfixPrecedence(const TokenStream& in, bool restricted) {
   if (!in.Sees(TokenKind::kWord)) return in.Sees("::") ? kCast : kNoOperator;
   if (in.Sees("operator (")) return kOtherOperator;
   if (restricted) return in.SeesAny({"is distinct", "is not distinct"}) ? kIs : kNoOperator;
+  if (in.SeesAny({"isnull", "notnull"})) return kIs;
+  if (in.SeesAny({",", "from"}, 1)) return kNoOperator;  // The word is a column's label.
   if (in.Sees("and")) return kAnd;
   if (in.Sees("or")) return kOr;
-  if (in.SeesAny({"is", "isnull", "notnull"})) return kIs;
+  if (in.Sees("is")) return kIs;
   if (in.SeesAny({"in", "between", "like", "ilike", "similar to"}, in.Sees("not") ? 1 : 0)) {
     return kMembership;
   }

@@ -153,9 +153,22 @@ class Writer {
   std::string out_;
 };
 
+// For IS NULL and IS NOT NULL on a record whose shape only its value knows.
+bool AllFieldsAre(Call& call, std::string_view stored, bool null) {
+  const RecordView record(stored);
+  std::vector<Field> fields;
+  if (!ListFields(call, record.type(), fields)) return false;
+  for (const Field& field : fields) {
+    if (record.IsNull(field.place) != null) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void RegisterRecordType(Registrar& registrar) {
+  registrar.Add(
+      ScalarRow{"record_fields_null", "(record, bool) -> bool", kImmutable, Kernel<AllFieldsAre>});
   registrar.Add(tenon_type{.name = "record",
                            .oid = TENON_OID_RECORD,
                            .array_oid = 2287,
