@@ -72,8 +72,12 @@ class Harness {
     }
   }
 
-  const tenon_host host_{sizeof host_, TENON_ABI_VERSION, &SessionApi(), &TypeApi(),
-                         &FunctionApi()};
+  const tenon_host host_{.size = sizeof host_,
+                         .abi_version = TENON_ABI_VERSION,
+                         .session = &SessionApi(),
+                         .types = &TypeApi(),
+                         .functions = &FunctionApi(),
+                         .runtime = &RuntimeApi()};
   Registry registry_;
   IndexRegistry indexes_;
   SettingRegistry setting_registry_;
