@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 #include "core/catalog/catalog_view.h"
 #include "core/commands/copy/copy_from.h"
@@ -80,28 +81,33 @@ class CopyFormatter final : public SilentClient {
               options_.is_binary() ? Format::kBinary : Format::kText);
     writer_.emplace(options_, std::move(quoted));
     RETURN_IF_ERROR(destination_.StartCopyOut(options_.is_binary(), fields.size()));
-    return SendIfAny(writer_->Header(names));
+    const std::string_view header = writer_->Header(names);
+    if (!options_.is_binary()) return Send(header);
+    unsent_header_ = header;  // Drivers expect it in one message with the first row.
+    return OkStatus();
   }
 
   Status SendRows(const Batch& batch) override {
-    for (const uint32_t row : batch.rows)
-      RETURN_IF_ERROR(destination_.SendCopyData(writer_->Row(batch.columns, row)));
+    for (const uint32_t row : batch.rows) RETURN_IF_ERROR(Send(writer_->Row(batch.columns, row)));
     return OkStatus();
   }
 
   Status Finish() {
-    RETURN_IF_ERROR(SendIfAny(writer_->Trailer()));
+    RETURN_IF_ERROR(Send(writer_->Trailer()));
     return destination_.EndCopyOut();
   }
 
  private:
-  Status SendIfAny(std::string_view data) {
+  Status Send(std::string_view data) {
+    if (!unsent_header_.empty())
+      return destination_.SendCopyData(std::exchange(unsent_header_, {}).append(data));
     return data.empty() ? OkStatus() : destination_.SendCopyData(data);
   }
 
   const CopyOptions& options_;
   Client& destination_;
   std::optional<CopyWriter> writer_;
+  std::string unsent_header_;
 };
 
 // The query that `COPY table TO` stands for.

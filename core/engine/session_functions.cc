@@ -7,6 +7,7 @@
 #include "core/heap/store.h"
 #include "core/system/system_call.h"
 #include "core/system/system_table.h"
+#include "tenon/array.h"
 #include "tenon/plugin.h"
 
 namespace tenon {
@@ -80,9 +81,10 @@ bool TerminateBackend(Call& call, int32_t id) {
 }
 
 std::string TypeArray(std::span<const TypeRef> types) {
-  std::vector<Oid> oids;
-  for (const TypeRef& type : types) oids.push_back(type.oid);
-  return OidArray(oids);
+  constexpr Oid kRegtype = 2206;
+  ArrayBuilder array(kRegtype, sizeof(Oid));
+  for (const TypeRef& type : types) array.AddFixed(type.oid);
+  return array.Finish(ArrayShape::List(array.size(), 1));
 }
 
 Status FillPreparedStatements(TableRows& rows) {

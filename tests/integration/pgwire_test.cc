@@ -110,6 +110,10 @@ TEST_F(Pgwire, FailedCopyLeavesNothing) {
   EXPECT_EQ(client_->Ask("SELECT count(*) FROM t"), "0");
 }
 
+TEST_F(Pgwire, BinaryCopySendsItsHeaderWithTheFirstRow) {
+  EXPECT_EQ(Exchange(Message('Q', "COPY (SELECT 1) TO STDOUT (FORMAT binary)\0"s)), "HddcCZ");
+}
+
 TEST_F(Pgwire, CancelRequestEndsALockWait) {
   client_->Ask("BEGIN; LOCK t");
   PgConnection waiter(server_.dsn());
