@@ -15,6 +15,7 @@
 #include "core/plan/predicates.h"
 #include "core/plan/selectivity.h"
 #include "core/plan/table_info.h"
+#include "core/plan/time_bounds.h"
 
 namespace tenon {
 namespace {
@@ -51,6 +52,7 @@ class AccessPlanner {
         table_(DescribeTable(context, scan)),
         goal_(goal),
         conditions_(InEvaluationOrder(context, goal.conditions)),
+        row_cost_(RowCost(conditions_)),
         rows_(table_.rows * Selectivity(context, conditions_, table_.columns)) {}
 
   Path Plan() {
@@ -113,10 +115,9 @@ class AccessPlanner {
   void TrySequentialScan() {
     const auto node = NewScan<TableScanNode>(conditions_);
     node->with_children = false;
-    Offer(node,
-          Cost()
-              .AddRun(table_.pages * settings_.seq_page_cost + table_.rows * RowCost(conditions_))
-              .DisableUnless(settings_.enable_seqscan));
+    Offer(node, Cost()
+                    .AddRun(table_.pages * settings_.seq_page_cost + table_.rows * row_cost_)
+                    .DisableUnless(settings_.enable_seqscan));
   }
 
   bool IsRowId(const Expr& expr) const {
@@ -140,8 +141,7 @@ class AccessPlanner {
         continue;
       }
       const auto node = NewScan<TidScanNode>(Without(conditions_, {condition}));
-      const double cost =
-          static_cast<double>(places.size()) * (RandomPageCost() + RowCost(conditions_));
+      const double cost = static_cast<double>(places.size()) * (RandomPageCost() + row_cost_);
       node->places = std::move(places);
       Offer(node, Cost().AddRun(cost).DisableUnless(settings_.enable_tidscan));
     }
@@ -238,7 +238,7 @@ class AccessPlanner {
     const double pages = table_.pages * -std::expm1(-rows / table_.pages);
     const double page_cost = std::max(RandomPageCost(), 0.3 * settings_.seq_page_cost);
     return bitmap.source.cost + pages * page_cost +
-           rows * (4 * settings_.cpu_tuple_cost + RowCost(conditions_));
+           rows * (4 * settings_.cpu_tuple_cost + row_cost_);
   }
 
   // The union of the best search for each arm of an OR, if each has one.
@@ -321,6 +321,7 @@ class AccessPlanner {
   const TableInfo& table_;
   const Goal& goal_;
   const ExprList conditions_;
+  const double row_cost_;  // With all the conditions.
   double rows_;
 
   Path best_;
@@ -331,8 +332,11 @@ class AccessPlanner {
 }  // namespace
 
 Path PlanTableAccess(PlanContext& context, const NodePtr& scan, const Goal& goal) {
-  if (DescribeTable(context, scan).has_children) return PlanChildrenScan(context, scan, goal);
-  return AccessPlanner(context, scan, goal).Plan();
+  const TableInfo& table = DescribeTable(context, scan);
+  Goal bounded = goal;
+  bounded.conditions = WithTimeBounds(context, goal.conditions, table.columns);
+  if (table.has_children) return PlanChildrenScan(context, scan, bounded);
+  return AccessPlanner(context, scan, bounded).Plan();
 }
 
 std::vector<TableScanNode::Source> ChooseSources(const std::vector<TableScanNode::Source>& sources,

@@ -140,14 +140,18 @@ class Matcher {
 
   bool AddPrefix(const ExprPtr& source, int key) {
     const bool is_like = IsOperator(*source, "~~");
-    if (!is_like && !IsOperator(*source, "^@") && !IsOperator(*source, "starts_with")) return false;
+    const bool is_regex = IsOperator(*source, "~");
+    if (!is_like && !is_regex && !IsOperator(*source, "^@") && !IsOperator(*source, "starts_with"))
+      return false;
     if (!context_.HaveComparableKeys(index_.keys[key]->type, kTextType) ||
         !IsKey(source->args[0], key)) {
       return false;
     }
     const std::optional<Value> pattern = context_.Certain(source->args[1]);
     if (!pattern || pattern->is_null()) return false;
-    const std::string prefix = is_like ? LikePrefix(pattern->raw()) : std::string(pattern->raw());
+    const std::string prefix = is_like    ? LikePrefix(pattern->raw())
+                               : is_regex ? RegexPrefix(pattern->raw())
+                                          : std::string(pattern->raw());
     if (prefix.empty()) return false;
     relied_on_.push_back(source->args[1]);
     const auto add_bound = [&](uint16_t strategy, std::string_view text) {

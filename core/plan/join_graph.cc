@@ -131,6 +131,23 @@ class GraphBuilder {
     pool_.erase(test);
   }
 
+  // A key is computed for every left row, before the other conditions of its join. If it can fail,
+  // it is made NULL for the rows that the `earlier` conditions on the left side alone reject.
+  JoinCondition Shielded(const JoinCondition& key, const std::vector<JoinCondition>& earlier,
+                         LeafSet right) {
+    ExprList sides = key.expr->args;
+    ExprPtr& left = sides[(key.left_leaves & right) == 0 ? 0 : 1];
+    ExprList shields;
+    for (const JoinCondition& condition : earlier) {
+      if ((condition.leaves & right) == 0 && !condition.expr->Has(Expr::kIsVolatile))
+        shields.push_back(condition.expr);
+    }
+    if (shields.empty() || !FailsByRow(*left)) return key;
+    left = MakeExpr(ExprKind::kCase, left->type,
+                    {MakeAnd(std::move(shields)), left, MakeNull(left->type)});
+    return graph_.Describe(context_, WithArgs(*key.expr, std::move(sides)));
+  }
+
   void ResolveDependencies(size_t position) {
     JoinLeaf& leaf = graph_.leaves[position];
     const LeafSet self = OnlyLeaf(position);
@@ -140,6 +157,7 @@ class GraphBuilder {
     leaf.is_lateral = leaf.required != 0;
     for (const JoinCondition& written : std::exchange(leaf.on, {})) {
       JoinCondition on = graph_.Describe(context_, written.expr);
+      if (on.is_key()) on = Shielded(on, leaf.on, self);
       if (on.expr->Has(Expr::kIsVolatile)) {
         leaf.required |= self - 1;
       } else if (IsWithin(on.leaves, self)) {

@@ -72,6 +72,13 @@ TEST(LikePrefix, EndsAtTheFirstWildcard) {
   EXPECT_EQ(LikePrefix("ab\\"), "ab");
 }
 
+TEST(RegexPrefix, LeavesOutWhatIsOptional) {
+  EXPECT_EQ(RegexPrefix("^ab.c"), "ab");
+  EXPECT_EQ(RegexPrefix("^abc*"), "ab");
+  EXPECT_EQ(RegexPrefix("^ab|c"), "");
+  EXPECT_EQ(RegexPrefix("ab"), "");
+}
+
 TEST(TextAfterPrefix, StaysValidUtf8) {
   EXPECT_EQ(TextAfterPrefix("ab"), "ac");
   EXPECT_EQ(TextAfterPrefix("aé"), "aê");

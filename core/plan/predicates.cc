@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+
 namespace tenon {
 namespace {
 
@@ -124,6 +126,20 @@ std::string LikePrefix(std::string_view pattern) {
     prefix += pattern[i];
   }
   return prefix;
+}
+
+std::string RegexPrefix(std::string_view pattern) {
+  if (!pattern.starts_with('^') || pattern.find('|') != std::string_view::npos) return "";
+  pattern.remove_prefix(1);
+  size_t end = 0;
+  while (end < pattern.size() &&
+         (absl::ascii_isalnum(pattern[end]) ||
+          std::string_view(" _-/:@").find(pattern[end]) != std::string_view::npos))
+    ++end;
+  // A quantifier, or a comment and then one, may make the last character optional.
+  const bool may_repeat =
+      end < pattern.size() && std::string_view("*?{(").find(pattern[end]) != std::string_view::npos;
+  return std::string(pattern.substr(0, may_repeat && end > 0 ? end - 1 : end));
 }
 
 std::optional<std::string> TextAfterPrefix(std::string prefix) {

@@ -37,6 +37,8 @@ std::optional<RowComparison> AsRowComparison(const Expr& expr);
 
 // The text with which all that match a LIKE pattern start.
 std::string LikePrefix(std::string_view pattern);
+// The same, or less of it, for a regular expression.
+std::string RegexPrefix(std::string_view pattern);
 // Valid text that is greater than all that starts with `prefix`, if there is any.
 std::optional<std::string> TextAfterPrefix(std::string prefix);
 bool IsOperator(const Expr& expr, std::string_view name);

@@ -6,6 +6,7 @@
 
 #include "core/plan/key_filter.h"
 #include "core/plan/predicates.h"
+#include "core/plan/time_bounds.h"
 #include "tenon/array.h"
 
 namespace tenon {
@@ -224,9 +225,12 @@ class Estimator {
       default:
         return kDefaultInequality;
     }
+    if (HasTimeBounds(call, columns_)) return 1;  // Those bounds are counted instead.
     if (IsOperator(call, "~~")) return Like(call);
     if (IsOperator(call, "!~~")) return 1 - Like(call);
-    if (!call.function->is_operator) return kDefaultInequality;
+    if (!call.function->is_operator ||
+        call.function->name.find_first_not_of("<>=") == std::string::npos)
+      return kDefaultInequality;
     return call.function->name.starts_with('!') ? 1 - kDefaultMatch : kDefaultMatch;
   }
 

@@ -190,7 +190,7 @@ NodePtr Simplify(PlanContext& context, const NodePtr& node) {
     case NodeKind::kJoin:
       return SimplifyJoin(context, node->As<JoinNode>());
     case NodeKind::kWith: {
-      const std::shared_ptr<const WithNode> with = InlineCtes(node->As<WithNode>());
+      const std::shared_ptr<const WithNode> with = InlineCtes(context, node->As<WithNode>());
       return with->ctes.empty() ? Simplify(context, with->inputs[0])
                                 : SimplifyParts(context, *with);
     }
