@@ -28,7 +28,9 @@ class TableReservation {
     RETURN_IF_ERROR(ddl_.host->CommitAndBegin());
     ddl_.transaction().EndStatement();
     RETURN_IF_ERROR(ddl_.transaction().WaitForLockHolders(tag_, mode));
-    return ddl_.host->CommitAndBegin();
+    RETURN_IF_ERROR(ddl_.host->CommitAndBegin());
+    // The last transaction outlives this object.
+    return ddl_.transaction().Lock(tag_, kMode);
   }
 
  private:
