@@ -68,7 +68,8 @@ class Generator:
     def contact(self, rng: Random) -> Row:
         """An address, a nation, a phone number and a balance."""
         nation = rng.randrange(25)
-        phone = f"{nation + 10}-{rng.randint(100, 999)}-{rng.randint(100, 999)}-{rng.randint(1000, 9999)}"
+        digits = str(rng.randrange(10**9, 10**10))
+        phone = f"{nation + 10}-{digits[:3]}-{digits[3:6]}-{digits[6:]}"
         return self.text(rng, 40), nation, phone, money(rng.randint(-99999, 999999))
 
     def region(self) -> Iterator[Row]:

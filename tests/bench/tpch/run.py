@@ -33,7 +33,8 @@ def load(servers: list[Connection], scale: float) -> None:
     for server in servers:
         server.execute((HERE / "schema.sql").read_text())
     for table, rows in Generator(scale).tables().items():
-        while chunk := "".join("\t".join(map(str, row)) + "\n" for row in islice(rows, ROWS_PER_WRITE)):
+        lines = ("\t".join(map(str, row)) + "\n" for row in rows)
+        while chunk := "".join(islice(lines, ROWS_PER_WRITE)):
             for server in servers:
                 with server.cursor().copy(f"COPY {table} FROM STDIN") as copy:
                     copy.write(chunk)
