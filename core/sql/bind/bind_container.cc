@@ -197,6 +197,9 @@ StatusOr<ExprPtr> BindCast(Scope& scope, const ast::Cast& cast) {
                                               : Bind(scope, *cast.operand));
   if (type.oid == TENON_OID_RECORD && context.IsRecord(operand->type.oid)) return operand;
   if (Polymorphism::Involves(type.oid) || type.oid == TENON_OID_ANY) {
+    if (IsUntyped(operand) && type.oid == TENON_OID_ANYARRAY && !operand->value.is_null()) {
+      return NotSupported("a constant of type anyarray");
+    }
     const Oid declared[] = {type.oid};
     const Oid actual[] = {operand->type.oid};
     if (Polymorphism(context).Match(declared, actual)) return operand;

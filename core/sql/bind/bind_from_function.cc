@@ -81,11 +81,13 @@ StatusOr<ExprPtr> AddCall(Scope& scope, FromCall from, ExpandNode& expand) {
         "a column definition list is only allowed for functions returning \"record\"");
   }
   TypeRef shape = from.call->type;
+  bool may_differ = false;  // A polymorphic function is free to ignore the shape.
   if (is_shapeless) {
     ASSIGN_OR_RETURN(shape, DefinedRecord(context, *from.definition));
     if (TakesShape(*from.call)) {
       Expr shaped = *from.call;
       shaped.type = shape;
+      may_differ = shaped.function->result_type != TENON_OID_RECORD;
       from.call = Finish(std::move(shaped));
     } else if (from.call->type.oid != TENON_OID_RECORD) {
       const auto same_type = [&](const Field& a, const Field& b) {
@@ -102,7 +104,10 @@ StatusOr<ExprPtr> AddCall(Scope& scope, FromCall from, ExpandNode& expand) {
   const ExpandNode::Source& source =
       expand.sources.emplace_back(ExpansionOf(scope, from.call, ColumnRole::kPlain));
   expand.output.insert(expand.output.end(), source.results.begin(), source.results.end());
-  if (source.results.size() == 1) return Coerce(context, MakeColumn(source.results[0]), shape);
+  if (source.results.size() == 1) {
+    const ExprPtr result = MakeColumn(source.results[0]);
+    return Coerce(context, may_differ ? Relabel(result, kRecordType) : result, shape);
+  }
   ExprList fields;
   for (const ColumnRef& result : source.results) fields.push_back(MakeColumn(result));
   return MakeExpr(ExprKind::kRecord, shape, std::move(fields));
