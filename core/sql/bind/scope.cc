@@ -140,6 +140,9 @@ ExprPtr UseColumn(Scope& scope, const ScopeItem& item, const ScopeColumn& column
     context.UseRelation(item.relation->oid, LockMode::kAccessShare, kSelectPrivilege);
   }
   if (context.defined_view != nullptr) {
+    // A virtual generated column is in no scan.
+    if (item.relation != nullptr && column.position >= 0)
+      context.UseObject({item.relation->oid, column.position});
     ForEachColumn(*column.value, [&](const Expr& each) {
       const ColumnInfo info = context.InfoOf(each.index);
       if (info.table != kNoOid && info.column >= 0) context.UseObject({info.table, info.column});
