@@ -10,6 +10,7 @@
 #include "core/plan/simplify.h"
 #include "core/plan/unnest.h"
 #include "core/runtime/session_context.h"
+#include "core/sql/tree/program.h"
 
 namespace tenon {
 namespace {
@@ -102,6 +103,31 @@ class TreePlanner {
   std::map<std::shared_ptr<const Subquery>, std::shared_ptr<const Subquery>> planned_subqueries_;
 };
 
+// Folding leaves a call over constants only if it fails. PostgreSQL raises that error when it
+// plans, whether or not a row would have reached the call.
+Status RaiseFoldingErrors(SessionContext& session, const ExprPtr& expr) {
+  if (!expr->Has(Expr::kCanFail) || expr->kind == ExprKind::kTry || expr->has_body())
+    return OkStatus();
+  const bool is_call =
+      expr->kind == ExprKind::kApplyTypmod ||
+      (expr->kind == ExprKind::kCall && expr->function->kind == FunctionKind::kScalar);
+  if (expr->traits == Expr::kCanFail)
+    return is_call ? Evaluate(session, expr).status() : OkStatus();
+  for (const ExprPtr& arg : expr->args) RETURN_IF_ERROR(RaiseFoldingErrors(session, arg));
+  return OkStatus();
+}
+
+Status RaiseFoldingErrors(SessionContext& session, const Node& node) {
+  Status status;
+  node.ForEachExpr([&](const ExprPtr& expr) {
+    if (status.ok()) status = RaiseFoldingErrors(session, expr);
+  });
+  for (const NodePtr& input : node.inputs) {
+    if (status.ok()) status = RaiseFoldingErrors(session, *input);
+  }
+  return status;
+}
+
 }  // namespace
 
 StatusOr<std::shared_ptr<const Plan>> PlanStatement(SessionContext& session, const NodePtr& bound,
@@ -115,6 +141,7 @@ StatusOr<std::shared_ptr<const Plan>> PlanStatement(SessionContext& session, con
     plan->root = planner.PlanTree(bound, bound->output, rows);
   }
   RETURN_IF_ERROR(context.status());
+  RETURN_IF_ERROR(RaiseFoldingErrors(session, *plan->root));
   plan->guarded_parameters.assign(context.guarded_parameters.begin(),
                                   context.guarded_parameters.end());
   plan->cacheable = context.cacheable;

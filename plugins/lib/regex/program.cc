@@ -15,6 +15,8 @@ constexpr uint32_t kMaxHeapKb = 64 * 1024;
 constexpr size_t kFirstWorkspace = 256;
 constexpr size_t kMaxWorkspace = 1 << 22;
 
+constexpr uint32_t kItemCallout = 255;  // What PCRE2_AUTO_CALLOUT inserts.
+
 // Callouts surround the pattern: the first polls for interrupts, the second sees each end.
 constexpr uint32_t kStartCallout = 1;
 
@@ -47,8 +49,17 @@ Program::Program(std::string_view pattern, uint32_t flags) {
   const std::string source = Cat("(?C1)(?:", pattern, ")(?C2)");
   int error = 0;
   PCRE2_SIZE error_offset = 0;
-  code_.reset(pcre2_compile(Units(source), source.size(), flags | PCRE2_UTF | PCRE2_DOTALL, &error,
-                            &error_offset, nullptr));
+  const auto compile = [&](uint32_t more_flags) {
+    code_.reset(pcre2_compile(Units(source), source.size(),
+                              flags | more_flags | PCRE2_UTF | PCRE2_DOTALL, &error, &error_offset,
+                              nullptr));
+  };
+  compile(0);
+  uint32_t highest_reference = 0;
+  if (code_ != nullptr) pcre2_pattern_info(code_.get(), PCRE2_INFO_BACKREFMAX, &highest_reference);
+  has_back_references_ = highest_reference > 0;
+  // Only backtracking can match these, however long it takes, so it polls at every item.
+  if (has_back_references_) compile(PCRE2_AUTO_CALLOUT);
   if (code_ == nullptr) {
     error_ = CompileError(error);
     return;
@@ -56,12 +67,9 @@ Program::Program(std::string_view pattern, uint32_t flags) {
   match_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr));
   context_.reset(pcre2_match_context_create(nullptr));
   if (match_ == nullptr || context_ == nullptr) throw std::bad_alloc();
-  pcre2_set_match_limit(context_.get(), kMaxSteps);
+  pcre2_set_match_limit(context_.get(), has_back_references_ ? UINT32_MAX : kMaxSteps);
   pcre2_set_heap_limit(context_.get(), kMaxHeapKb);
   pcre2_set_callout(context_.get(), Callout, this);
-  uint32_t highest_reference = 0;
-  pcre2_pattern_info(code_.get(), PCRE2_INFO_BACKREFMAX, &highest_reference);
-  has_back_references_ = highest_reference > 0;
 }
 
 void Program::CompileToMachineCode() { pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE); }
@@ -98,7 +106,7 @@ int Program::Callout(pcre2_callout_block* block, void* data) {
   constexpr int kAccept = 0;
   constexpr int kReject = 1;
   auto& self = *static_cast<Program*>(data);
-  if (block->callout_number == kStartCallout)
+  if (block->callout_number == kStartCallout || block->callout_number == kItemCallout)
     return (*self.keep_going_)() ? kAccept : PCRE2_ERROR_CALLOUT;
   const size_t end = block->current_position;
   if (!self.collects_ends_) return self.wanted_end_.value_or(end) == end ? kAccept : kReject;
