@@ -143,8 +143,10 @@ Status TransactionManager::Commit(const CommitRequest& request, std::string& scr
   return status;
 }
 
+// Newest first: whoever finds a version aborted must find those made from it aborted too, or
+// pruning could redirect a chain to a version that it then removes.
 void TransactionManager::Abort(std::span<const TxnId> ids) {
-  for (const TxnId id : ids) commit_log_.Set(id, TxnState::Aborted());
+  for (auto id = ids.rbegin(); id != ids.rend(); ++id) commit_log_.Set(*id, TxnState::Aborted());
 }
 
 std::vector<LockReport> TransactionManager::ListLocks() const { return locks_->List(); }
