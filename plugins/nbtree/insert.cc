@@ -123,7 +123,7 @@ class Inserter {
       return TENON_OK;
     }
     if (slot == node.count() && BoundingVisit(path_, Side::kUpper) == nullptr) {
-      AddAscendingRun(item.key, splice);
+      AddAscendingRun(item.position(), splice);
     }
     pages::Change change(file_);
     splice.Plan(leaf.handle(), change);
@@ -133,15 +133,15 @@ class Inserter {
   }
 
   // Keys that go on rising past the end of the tree need no search and no check, and share a
-  // change.
-  void AddAscendingRun(std::string_view last_key, Splice& splice) const {
+  // change. Under an equal key the row must rise, as a lower one may belong to an earlier leaf.
+  void AddAscendingRun(Position last, Splice& splice) const {
     for (uint32_t number = next_ + 1; number < entries_.count; ++number) {
       const Item item = ItemOf(entries_, number);
-      const bool rises = unique_ == nullptr ? item.key >= last_key : item.key > last_key;
+      const bool rises = unique_ == nullptr ? item.position() > last : item.key > last.key;
       if (!rises || item.key.size() + item.payload.size() > kMaxEntryBytes || !splice.Add(item)) {
         return;
       }
-      last_key = item.key;
+      last = item.position();
     }
   }
 
