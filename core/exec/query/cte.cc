@@ -19,18 +19,15 @@ class SharedRows final : public CteSource {
   const RowBuffer& rows() const override { return rows_; }
 
   StatusOr<bool> Extend(uint32_t budget) override {
-    if (ended_) return false;
-    if (!std::exchange(opened_, true)) RETURN_IF_ERROR(plan_->Open());
-    Batch batch;
-    RETURN_IF_ERROR(plan_->Next(budget, batch));
-    RETURN_IF_ERROR(rows_.Append(batch));
-    ended_ = batch.rows.empty();
+    if (error_.ok() && !ended_) error_ = ReadBatch(budget);
+    RETURN_IF_ERROR(error_);
     return !ended_;
   }
 
   void Forget() {
     rows_.Clear();
     opened_ = ended_ = false;
+    error_ = OkStatus();
   }
 
   void Close() {
@@ -39,8 +36,17 @@ class SharedRows final : public CteSource {
   }
 
  private:
+  Status ReadBatch(uint32_t budget) {
+    if (!std::exchange(opened_, true)) RETURN_IF_ERROR(plan_->Open());
+    Batch batch;
+    RETURN_IF_ERROR(plan_->Next(budget, batch));
+    ended_ = batch.rows.empty();
+    return rows_.Append(batch);
+  }
+
   const OperatorPtr plan_;
   RowBuffer rows_;
+  Status error_;  // A plan that has failed cannot go on, but a subquery may ask again.
   bool opened_ = false;
   bool ended_ = false;
 };

@@ -57,14 +57,16 @@ class Materialized final : public Candidates {
 
   Status Start(const Batch&, uint32_t) override {
     reader_.Seek(0);
-    return std::exchange(opened_, true) ? OkStatus() : right_->Open();
+    if (!std::exchange(opened_, true)) error_ = right_->Open();
+    return error_;
   }
 
   Status Next(uint32_t budget, Batch& out) override {
     if (!complete_ && reader_.position() == rows_.size()) {
-      RETURN_IF_ERROR(right_->Next(budget, out));
+      error_ = right_->Next(budget, out);
+      if (error_.ok()) error_ = rows_.Append(out);
+      RETURN_IF_ERROR(error_);
       complete_ = out.rows.empty();
-      RETURN_IF_ERROR(rows_.Append(out));
     }
     return reader_.Next(kBatchRows, out);
   }
@@ -87,6 +89,7 @@ class Materialized final : public Candidates {
   const bool lasts_;
   bool opened_ = false;
   bool complete_ = false;
+  Status error_;  // An input that has failed cannot go on, but a subquery may start again.
 };
 
 // The run of equal keys in a sorted right side. Both sides have their keys first.
