@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cstring>
+#include <memory>
+#include <string>
 #include <utility>
 
 #include "plugins/expr/program.h"
@@ -82,12 +84,44 @@ void Fold(const Step& step) {
   });
 }
 
+// A copy of a row's error. The steps that still run for earlier rows may raise and clear errors of
+// their own, which takes this one off the session.
+class KeptError {
+ public:
+  explicit KeptError(tenon_session* session) : session_(session) {
+    const tenon_report* error = host->session->error(session);
+    if (error == nullptr) return;
+    sqlstate_ = error->sqlstate;
+    message_ = View(error->message);
+    detail_ = View(error->detail);
+    hint_ = View(error->hint);
+  }
+
+  void RaiseIfLost() const {
+    if (sqlstate_.empty() || host->session->error(session_) != nullptr) return;
+    Raise(session_, sqlstate_.c_str(), message_, detail_, hint_);
+  }
+
+ private:
+  tenon_session* session_;
+  std::string sqlstate_;
+  std::string message_;
+  std::string detail_;
+  std::string hint_;
+};
+
 class Interpreter {
  public:
   explicit Interpreter(uint32_t capacity) : capacity_(capacity) {}
 
   bool failed() const { return failed_; }
   uint32_t failed_row() const { return failed_row_; }
+
+  // Makes sure that the session has the error of a run that has failed.
+  tenon_status Fail() const {
+    if (failed_row_ != TENON_NO_ROW) row_error_->RaiseIfLost();
+    return TENON_FAILED;
+  }
 
   // False after an error that ends the run. One that belongs to a row only drops that row and the
   // later ones, so that an error of an earlier row in a later step can still take its place.
@@ -171,6 +205,7 @@ class Interpreter {
       failed_ = true;
       failed_row_ = once && errors.failed_row != TENON_NO_ROW ? rows[0] : errors.failed_row;
       if (failed_row_ == TENON_NO_ROW) return false;
+      row_error_ = std::make_unique<KeptError>(host->functions->session(step.call));
       for (Selection* selection = step.rows; selection != nullptr; selection = selection->parent) {
         Rows& kept = selection->rows;
         kept.count = static_cast<uint32_t>(std::lower_bound(kept.begin(), kept.end(), failed_row_) -
@@ -196,6 +231,7 @@ class Interpreter {
   const uint32_t capacity_;
   bool failed_ = false;
   uint32_t failed_row_ = TENON_NO_ROW;
+  std::unique_ptr<KeptError> row_error_;
 };
 
 }  // namespace
@@ -217,7 +253,7 @@ tenon_status Program::Run(const Vector* const* input_vectors, Rows rows,
     break;
   }
   result = {root->rows, outputs.data(), interpreter.failed_row()};
-  return interpreter.failed() ? TENON_FAILED : TENON_OK;
+  return interpreter.failed() ? interpreter.Fail() : TENON_OK;
 }
 
 }  // namespace tenon::expr

@@ -11,12 +11,14 @@ namespace tenon {
 ExprList InputsOf(const AggregateCall& aggregate) {
   ExprList inputs = Concatenated(aggregate.call->args, ExprsOf(aggregate.order));
   if (aggregate.filter == nullptr) return inputs;
+  ExprPtr filter = aggregate.filter;
+  // Named, so that the guards and the test all see one evaluation.
+  if (filter->Has(Expr::kIsVolatile)) filter = MakeLet({filter}, MakeVariable(0, kBoolType), "$0");
   for (ExprPtr& input : inputs) {
     if (!input->Has(Expr::kCanFail | Expr::kIsVolatile)) continue;
-    input =
-        MakeExpr(ExprKind::kCase, input->type, {aggregate.filter, input, MakeNull(input->type)});
+    input = MakeExpr(ExprKind::kCase, input->type, {filter, input, MakeNull(input->type)});
   }
-  inputs.push_back(aggregate.filter);
+  inputs.push_back(filter);
   return inputs;
 }
 

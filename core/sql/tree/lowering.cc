@@ -86,7 +86,11 @@ StatusOr<const tenon_node*> Lowering::Lower(const Expr& expr, Variables variable
       break;
   }
   // Rewrites share subtrees, so a walk without this could take exponential time.
-  const bool reusable = !expr.Has(Expr::kHasVariables | Expr::kIsVolatile);
+  // A LET that only names a value is one value wherever it is used, even a volatile one.
+  const bool names_value =
+      expr.kind == ExprKind::kLet && expr.args.back()->kind == ExprKind::kVariable;
+  const bool reusable =
+      !expr.Has(Expr::kHasVariables) && (names_value || !expr.Has(Expr::kIsVolatile));
   if (const auto known = by_expr_.find(&expr); known != by_expr_.end()) return known->second;
   NodeList args(expr.args.size() - (expr.has_body() ? 1 : 0));
   for (size_t i = 0; i < args.size(); ++i) {
