@@ -92,7 +92,7 @@ class PlanExecution final : public Execution, private ScopeRoot {
     ended_ = true;
     if (!std::exchange(running_, false)) return;
     root_->Close();
-    for (Operator* subquery : subqueries) subquery->Close();
+    for (SubqueryPlan* subquery : subqueries) subquery->Close();
   }
 
   uint64_t rows_changed() const override { return run.rows_changed; }

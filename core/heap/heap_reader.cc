@@ -315,6 +315,7 @@ void HeapReader::Prefetch(std::span<const RowId> ids, size_t from, size_t to) co
       __builtin_prefetch(page + SlotOffset(slot_number(ids[i])));
     }
   }
+  if (ids.size() == 1) return;  // Its row could not come any sooner.
   [[maybe_unused]] const RacyReads racy;
   for (size_t i = from == 0 ? 0 : from + kRowLookahead;
        i < std::min(to + kRowLookahead, ids.size()); ++i) {
@@ -344,7 +345,7 @@ StatusOr<HeapReader::Fetched> HeapReader::FetchRows(std::span<const RowId> ids, 
     const size_t first = next;
     const size_t limit = std::min(ids.size(), first + std::min(max_rows - filled, kMaxRowsPerPage));
     while (next < limit && PageOf(ids[next]) == page_number) ++next;
-    if (ids.size() > 1) Prefetch(ids, first, next);
+    Prefetch(ids, first, next);
     if (page_number >= heap_->page_count()) continue;
 
     const size_t dead_before = dead_entries_.size();

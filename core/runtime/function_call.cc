@@ -15,6 +15,14 @@ Status ValueTooLarge() {
       .Detail("The limit is ", kMaxValueBytes, " bytes.");
 }
 
+size_t LogicalBytes(std::span<const Vector* const> args, Rows rows) {
+  size_t bytes = 0;
+  for (const Vector* arg : args) {
+    for (const uint32_t row : rows) bytes += IsNull(*arg, row) ? 0 : RawAt(*arg, row).size();
+  }
+  return bytes;
+}
+
 class KernelCall final : public FunctionCall {
  public:
   KernelCall(SessionContext& session, const tenon_kernel& kernel, CallSite site)
@@ -93,7 +101,15 @@ tenon_status FunctionCall::Invoke(const Vector* const* args, Rows rows, Vector& 
   errors_ = &errors;
   result_ = &result;
   can_split_batch_ = to_run.count > 1;
-  const tenon_status status = Run(args, to_run, result);
+  tenon_status status = Run(args, to_run, result);
+  // Large results of arguments as large are no blow-up, and not every caller can split its batch.
+  if (status != TENON_OK && IsOversizeBatch(session_.pending_error()) &&
+      LogicalBytes({args, abi_site_.arg_count}, to_run) > kBatchResultBytes / 4) [[unlikely]] {
+    session_.TakeError().IgnoreError();
+    results_.Reset();
+    can_split_batch_ = false;
+    status = Run(args, to_run, result);
+  }
   errors_ = nullptr;
   return status;
 }
@@ -108,7 +124,8 @@ char* FunctionCall::Allocate(size_t size) {
     session_.Raise(ValueTooLarge());
     return nullptr;
   }
-  if (can_split_batch_ && results_.used_bytes() > kBatchResultBytes) [[unlikely]] {
+  const size_t used = results_.used_bytes();
+  if (used > kBatchResultBytes && (can_split_batch_ || used > 2 * kMaxValueBytes)) [[unlikely]] {
     session_.Raise(SqlError(sqlstate::kOutOfMemory, kOversizeMessage));
     return nullptr;
   }

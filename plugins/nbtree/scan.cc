@@ -36,7 +36,7 @@ void Scan::Advance() {
 Scan::Slots Scan::FindSlots(Node& leaf) const {
   const bool backward = request_->backward != 0;
   const uint32_t at =
-      backward && position_.key.empty() ? leaf.count() : leaf.LowerBound(position_.key);
+      backward && position_.key.empty() ? leaf.count() : leaf.ColdLowerBound(position_.key);
   const uint32_t edge_end = position_.row == 0 ? at : leaf.SkipEqual(at, position_.key);
   if (backward) {
     return {std::min(leaf.LowerBound(View(request_->low)), edge_end), edge_end, at, edge_end};

@@ -219,7 +219,7 @@ void Lmdb(benchmark::State& state) {
   TimeLookups(state, data, [&](size_t lookup) { return kFile.Find(data.WantedValue(lookup)); });
 }
 
-template <typename Kind>
+template <typename Kind, size_t kDistinct = kLookups>
 void BtreeMap(benchmark::State& state) {
   const Data& data = Data::Of<Kind>();
   static const typename Kind::Map kMap = [&] {
@@ -229,9 +229,10 @@ void BtreeMap(benchmark::State& state) {
     }
     return map;
   }();
-  TimeLookups(state, data, [&](size_t lookup) {
-    return kMap.find(Kind::ToFind(data.WantedValue(lookup)))->second;
-  });
+  TimeLookups(
+      state, data,
+      [&](size_t lookup) { return kMap.find(Kind::ToFind(data.WantedValue(lookup)))->second; },
+      kDistinct);
 }
 
 BENCHMARK(Nbtree<Integers>);
@@ -243,6 +244,8 @@ BENCHMARK(NbtreeInBatches<Urls>);
 BENCHMARK(Lmdb<Urls>);
 BENCHMARK(BtreeMap<Urls>);
 BENCHMARK(Nbtree<Integers, 1>)->Name("NbtreeOnOneLeaf")->Threads(1)->Threads(2)->UseRealTime();
+// This writes nothing either, so it shows how far the machine lets two threads scale.
+BENCHMARK(BtreeMap<Integers, 1>)->Name("BtreeMapOnOneLeaf")->Threads(1)->Threads(2)->UseRealTime();
 
 }  // namespace
 }  // namespace tenon

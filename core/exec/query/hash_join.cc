@@ -158,6 +158,7 @@ class HashJoin final : public Operator {
       RETURN_IF_ERROR(right(batch));
       if (batch.rows.empty()) return spilled;
       RETURN_IF_ERROR(right_hasher_.Prepare(batch.columns, batch.rows));
+      if (!KeepsUnmatchedRight(node_.type)) batch.rows = right_hasher_.WithoutNulls(batch.rows);
       if (spilled != nullptr) {
         RETURN_IF_ERROR(spilled->Add(right_hasher_, batch));
         continue;

@@ -26,6 +26,13 @@ class CteSource {
   virtual StatusOr<bool> Extend(uint32_t budget) = 0;
 };
 
+// A plan that an expression runs, outside the tree of operators.
+class SubqueryPlan {
+ public:
+  virtual ~SubqueryPlan() = default;
+  virtual void Close() = 0;
+};
+
 // What all scopes of one execution share.
 class ScopeRoot {
  public:
@@ -34,8 +41,8 @@ class ScopeRoot {
 
   RunState run;
   std::deque<Constant> parameters;
-  absl::flat_hash_set<Operator*> subqueries;  // To close when the statement ends.
-  std::vector<CteSource*> changing_ctes;      // To run to their end before that.
+  absl::flat_hash_set<SubqueryPlan*> subqueries;  // To close when the statement ends.
+  std::vector<CteSource*> changing_ctes;          // To run to their end before that.
 };
 
 class Scope final : public OperatorBuilder {

@@ -73,7 +73,8 @@ class Select final : public Stage {
 
   Status Next(uint32_t budget, Batch& out) override {
     RETURN_IF_ERROR(error_.Take());
-    for (uint32_t request = budget;;) {
+    // Less than a full batch makes volatile calls further down take turns with those here.
+    for (uint32_t request = is_volatile_ ? std::min(budget, kBatchRows - 1) : budget;;) {
       if (unread_.rows.empty()) {
         RETURN_IF_ERROR(input_->Next(request, unread_));
         if (unread_.rows.empty()) {

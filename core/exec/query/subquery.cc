@@ -17,7 +17,7 @@ CallSite SiteOfSubquery(const Expr& expr) {
 }
 
 // Runs the plan for each row; or, if it reads no parameter, once in a statement.
-class SubqueryCall : public FunctionCall {
+class SubqueryCall : public FunctionCall, public SubqueryPlan {
  public:
   SubqueryCall(Scope& scope, const Expr& expr)
       : FunctionCall(scope.session(), SiteOfSubquery(expr)),
@@ -25,11 +25,13 @@ class SubqueryCall : public FunctionCall {
         inner_(scope.WithOuterColumns(subquery_->parameters)),
         is_constant_(ColumnsReadBy(*subquery_->plan, subquery_->parameters).empty() &&
                      !scope.ReadsVaryingCte(*subquery_->plan)) {}
-  ~SubqueryCall() override { inner_.root().subqueries.erase(plan_.get()); }
+  ~SubqueryCall() override { inner_.root().subqueries.erase(this); }
+
+  void Close() override { plan_->Close(); }
 
   Status BuildPlan(ExprList outputs) {
     ASSIGN_OR_RETURN(plan_, inner_.BuildAs(*subquery_->plan, std::move(outputs)));
-    inner_.root().subqueries.insert(plan_.get());
+    inner_.root().subqueries.insert(this);
     return OkStatus();
   }
 
@@ -195,6 +197,12 @@ class AnySubquery final : public SubqueryCall {
     outer_keys_ = {std::move(outer), std::move(outer_hasher)};
     inner_keys_ = {std::move(inner), std::move(inner_hasher)};
     return OkStatus();
+  }
+
+  void Close() override {
+    SubqueryCall::Close();
+    kept_.Clear();
+    if (table_) table_->Clear();
   }
 
  private:
