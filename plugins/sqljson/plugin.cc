@@ -1,5 +1,6 @@
 // The sqljson plugin: json, jsonb, jsonpath, and the steps that SQL/JSON is lowered to.
 
+#include "plugins/sqljson/gin_classes.h"
 #include "plugins/sqljson/support.h"
 
 namespace tenon::sqljson {
@@ -15,6 +16,7 @@ void Init(Registrar& registrar) {
   RegisterRecords(registrar);
   RegisterPathFunctions(registrar);
   RegisterStandardSteps(registrar);
+  RegisterGinClasses(registrar);
 }
 
 }  // namespace

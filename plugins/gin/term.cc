@@ -1,0 +1,119 @@
+#include "plugins/gin/term.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "plugins/gin/tree.h"
+
+namespace tenon::gin {
+namespace {
+
+// Reads one segment at a time, so that a far target skips those before it.
+class KeyTerm final : public Term {
+ public:
+  KeyTerm(pages::File file, std::string key) : file_(file), key_(std::move(key)) {}
+
+  tenon_status Seek(RowId target) override {
+    for (;;) {
+      while (next_ < rows_.size() && rows_[next_] < target) ++next_;
+      if (next_ < rows_.size() || unread_ == kEndOfRows || target == kEndOfRows) break;
+      TENON_TRY(ReadSegment(std::max(target, unread_)));
+    }
+    row_ = next_ < rows_.size() ? rows_[next_] : kEndOfRows;
+    return TENON_OK;
+  }
+
+ private:
+  // Reads the segment that would have `from`, or else the next one in that leaf, if any.
+  tenon_status ReadSegment(RowId from) {
+    const std::string position = MakePosition(key_, from);
+    for (Place place;;) {
+      TENON_TRY(Descend(file_, position, 0, place));
+      const pages::OptimisticReads reads;
+      const Node leaf(place.view.bytes);
+      const auto has_key = [&](uint32_t i) {
+        return i < leaf.count() && leaf.record(i).key() == key_;
+      };
+      uint32_t index = leaf.UpperBound(position);
+      if (index > 0 && has_key(index - 1)) --index;
+      rows_.clear();
+      next_ = 0;
+      const bool is_sound = !has_key(index) || UnpackSegment(leaf.record(index++), rows_);
+      const std::string_view after =
+          index < leaf.count() ? leaf.record(index).position() : place.fence;
+      unread_ = !after.empty() && KeyOf(after) == key_ ? RowOf(after) : kEndOfRows;
+      if (!pages::IsValid(place.view)) continue;
+      return is_sound && !leaf.damaged() && unread_ > from ? TENON_OK
+                                                           : Malformed(file_, place.page);
+    }
+  }
+
+  pages::File file_;
+  const std::string key_;
+  std::vector<RowId> rows_;
+  size_t next_ = 0;
+  RowId unread_ = 0;  // The key has no row between `rows_` and this one.
+};
+
+// The terms take turns to raise the target until all agree on it.
+class Conjunction final : public Term {
+ public:
+  explicit Conjunction(Terms terms) : terms_(std::move(terms)) {}
+
+  tenon_status Seek(RowId target) override {
+    for (size_t i = 0, agreed = 0; agreed < terms_.size() && target != kEndOfRows;) {
+      TENON_TRY(terms_[i]->Seek(target));
+      agreed = terms_[i]->row() == target ? agreed + 1 : 1;
+      target = terms_[i]->row();
+      if (++i == terms_.size()) i = 0;
+    }
+    row_ = target;
+    return TENON_OK;
+  }
+
+ private:
+  const Terms terms_;
+};
+
+// Keeps its terms as a heap, with the lowest row on top.
+class Disjunction final : public Term {
+ public:
+  explicit Disjunction(Terms terms) : terms_(std::move(terms)) {}
+
+  tenon_status Seek(RowId target) override {
+    const auto is_later = [](const auto& a, const auto& b) { return a->row() > b->row(); };
+    if (!std::exchange(started_, true)) {
+      for (const auto& term : terms_) TENON_TRY(term->Seek(target));
+      std::make_heap(terms_.begin(), terms_.end(), is_later);
+    }
+    while (!terms_.empty() && terms_.front()->row() < target) {
+      std::pop_heap(terms_.begin(), terms_.end(), is_later);
+      TENON_TRY(terms_.back()->Seek(target));
+      std::push_heap(terms_.begin(), terms_.end(), is_later);
+    }
+    row_ = terms_.empty() ? kEndOfRows : terms_.front()->row();
+    return TENON_OK;
+  }
+
+ private:
+  Terms terms_;
+  bool started_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Term> HasKey(pages::File file, std::string key) {
+  return std::make_unique<KeyTerm>(file, std::move(key));
+}
+
+std::unique_ptr<Term> AllOf(Terms terms) {
+  if (terms.size() == 1) return std::move(terms[0]);
+  return std::make_unique<Conjunction>(std::move(terms));
+}
+
+std::unique_ptr<Term> AnyOf(Terms terms) {
+  if (terms.size() == 1) return std::move(terms[0]);
+  return std::make_unique<Disjunction>(std::move(terms));
+}
+
+}  // namespace tenon::gin
