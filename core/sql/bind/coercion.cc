@@ -68,11 +68,12 @@ SqlError CannotCast(Context& context, Oid from, Oid to) {
 }
 
 ExprPtr CastStep(ExprKind kind, TypeRef type, ExprList args, uint32_t site_flags = 0) {
+  const int offset = args[0]->offset;
   return Finish({.kind = kind,
                  .notation = Notation::kImplicitCast,
                  .type = type,
                  .site_flags = site_flags,
-                 .offset = args[0]->offset,
+                 .offset = offset,
                  .args = std::move(args)});
 }
 
