@@ -271,15 +271,6 @@ class Node {
 
   uint32_t LowerBound(std::string_view key) { return FinishLowerBound(Locate(key)); }
 
-  // The same, for the first search of a leaf that is probably not in the cache.
-  uint32_t ColdLowerBound(std::string_view key) {
-    Search search = Prepare(key);
-    Narrow(search);
-    if (!search.outside) PrefetchLikelyTuples(search);
-    ScanHeads(search);
-    return FinishLowerBound(search);
-  }
-
   // The same, but never before `from`, and quick if the answer is near it.
   uint32_t LowerBoundFrom(uint32_t from, std::string_view key) {
     Search search = Prepare(key);
@@ -295,20 +286,6 @@ class Node {
   }
 
  private:
-  // Tuples lie in key order from the end of the page until inserts disturb it, so those of a run
-  // can be asked for without waiting for their pointers.
-  void PrefetchLikelyTuples(const Search& search) const {
-    constexpr uint32_t kMostBytes = 512;
-    const uint32_t start =
-        RacyLoad<uint16_t>(page_ + kHeaderOffset + offsetof(NodeHeader, tuples_start));
-    if (count_ == 0 || start >= kPageBytes) return;
-    const uint32_t size_x256 = (kPageBytes - start) * 256 / count_;
-    const uint32_t first = kPageBytes - search.end * size_x256 / 256;
-    const uint32_t end =
-        std::min<uint32_t>(kPageBytes - search.slot * size_x256 / 256, first + kMostBytes);
-    for (uint32_t at = first & ~63U; at < end; at += 64) __builtin_prefetch(page_ + at);
-  }
-
   // How many of `count` heads are less than `head`, without a branch on any of them.
   static uint32_t CountBelow(const uint8_t* heads, uint32_t count, uint32_t head) {
     using Heads [[gnu::vector_size(16)]] = uint32_t;

@@ -36,7 +36,7 @@ void Scan::Advance() {
 Scan::Slots Scan::FindSlots(Node& leaf) const {
   const bool backward = request_->backward != 0;
   const uint32_t at =
-      backward && position_.key.empty() ? leaf.count() : leaf.ColdLowerBound(position_.key);
+      backward && position_.key.empty() ? leaf.count() : leaf.LowerBound(position_.key);
   const uint32_t edge_end = position_.row == 0 ? at : leaf.SkipEqual(at, position_.key);
   if (backward) {
     return {std::min(leaf.LowerBound(View(request_->low)), edge_end), edge_end, at, edge_end};
@@ -119,14 +119,16 @@ bool Scan::IsBeyondRange(Position bound) const {
   return request_->high.size != 0 && bound.key >= View(request_->high);
 }
 
-tenon_status Scan::Next(tenon_matches& matches) {
+[[gnu::flatten]] tenon_status Scan::Next(tenon_matches& matches) {
   const pages::OptimisticReads reads;
   const bool backward = request_->backward != 0;
   const Side side = backward ? Side::kLower : Side::kUpper;
   Path path;
   for (;;) {
-    TENON_TRY(tree_.Descend({position_, backward}, path));
+    TENON_TRY(tree_.Descend(
+        {.position = position_, .just_below = backward, .likely_leaf = &last_leaf_}, path));
     Visit& leaf = path.last();
+    last_leaf_ = leaf.node.header();
     Slots slots = FindSlots(leaf.node);
     const bool cut_short = CutShort(leaf.node, slots);
     if (!Collect(leaf.node, slots) || !IsTrustworthy(leaf)) [[unlikely]] {

@@ -40,6 +40,7 @@ class Scan {
   Tree tree_;
   const tenon_scan_request* request_ = nullptr;
   Position position_;  // Forward, the first place not yet read; backward, the last that was.
+  NodeHeader last_leaf_;
   std::string saved_;  // A position after the first: its row, then its key.
   Separator bound_;
   uint32_t enough_ = 0;

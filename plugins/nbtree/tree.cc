@@ -9,9 +9,34 @@ uint32_t ChooseChild(Node& node, const Target& target) {
   return node.FinishChildSearch(node.Locate(position.key), position.row, target.just_below);
 }
 
+// A leaf's header, heads and tuples are three cache misses in a row. If keys are evenly spread, the
+// parent's separators tell where in the leaf this one lies, and all three can load at once.
+void PrefetchLikelyPlace(const Visit& parent, std::string_view key, const NodeHeader& likely,
+                         const uint8_t* leaf) {
+  const Node& node = parent.node;
+  if (parent.child == 0 || parent.child >= node.count() || key.size() < node.prefix().size())
+    return;
+  const uint32_t low = node.Head(parent.child - 1);
+  const uint32_t span = node.Head(parent.child) - low;
+  const uint32_t into = HeadOf(key.substr(node.prefix().size())) - low;
+  if (into >= span) return;
+  const float share = static_cast<float>(into) / static_cast<float>(span);
+  const auto part = [&](uint32_t whole) {
+    return static_cast<uint32_t>(share * static_cast<float>(whole));
+  };
+  const auto around = [&](uint32_t offset, uint32_t lines) {
+    for (uint32_t i = 0; i < lines; ++i)
+      __builtin_prefetch(leaf + (offset - 32 * (lines - 1) + 64 * i) % kPageBytes);
+  };
+  const uint32_t heads = HeadsOffset(likely.prefix_size);
+  around(heads + part(likely.count * kHeadBytes), 5);
+  around(heads + likely.count * kHeadBytes + part(likely.count * 2), 2);
+  around(kPageBytes - part(kPageBytes - likely.tuples_start), 5);
+}
+
 }  // namespace
 
-tenon_status Tree::Descend(const Target& target, Path& path) const {
+[[gnu::flatten]] tenon_status Tree::Descend(const Target& target, Path& path) const {
   for (;;) {
     Visit* visit = path.visits;
     visit->page = kRootPage;
@@ -27,6 +52,9 @@ tenon_status Tree::Descend(const Target& target, Path& path) const {
       Visit* child = visit + 1;
       child->page = page;
       TENON_TRY(file_.View(page, child->view));
+      if (target.likely_leaf != nullptr && visit->node.level() == 1) {
+        PrefetchLikelyPlace(*visit, target.position.key, *target.likely_leaf, child->view.bytes);
+      }
       if (!pages::IsValid(visit->view)) break;
       child->node = Node(child->view.bytes);
       plausible = child->node.sound() && child->node.level() + 1 == visit->node.level();

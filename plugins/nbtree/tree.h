@@ -38,7 +38,8 @@ struct Target {
   Position position;
   bool just_below = false;  // Not `position` but what precedes it; the end, if its key is empty.
   uint32_t level = 0;
-  PageId held = TENON_NO_PAGE;  // Latched by the caller: only damage can lead to it.
+  PageId held = TENON_NO_PAGE;              // Latched by the caller: only damage can lead to it.
+  const NodeHeader* likely_leaf = nullptr;  // Of some other leaf, as a guess at this one's.
 };
 
 class Tree {
