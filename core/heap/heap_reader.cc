@@ -102,6 +102,12 @@ void HeapReader::StartIndexBuildScan() {
   heap_->transactions().RefreshHorizon();
 }
 
+void HeapReader::StartIndexBuildScan(PageDispenser& pages) {
+  StartScan(pages);
+  for_index_build_ = true;
+  heap_->transactions().RefreshHorizon();
+}
+
 void HeapReader::BeginBatch() {
   for (VectorBuffer& output : outputs_) output.ClearNulls();
   arena_->Reset();
@@ -409,8 +415,10 @@ Status HeapReader::FetchVersions(std::span<const RowId> versions) {
 }
 
 // A version that the snapshot sees keeps its id, though pruning may have moved its bytes.
-Status HeapReader::DecodeLate(Rows wanted) {
-  if (early_count() == outputs_.size()) return OkStatus();
+Status HeapReader::DecodeLate(Rows wanted, size_t first_output, size_t end_output) {
+  first_output = std::max(first_output, early_count());
+  end_output = std::min(end_output, outputs_.size());
+  if (first_output >= end_output) return OkStatus();
   const RowId* const ids = Values<RowId>(row_ids_);
   PageRows rows;
   for (uint32_t next = 0; next < wanted.count;) {
@@ -419,7 +427,7 @@ Status HeapReader::DecodeLate(Rows wanted) {
     const uint32_t limit = std::min(wanted.count, first + kMaxRowsPerPage);
     while (next < limit && PageOf(ids[wanted[next]]) == page_number) ++next;
     RETURN_IF_ERROR(
-        ReadPage(page_number, first_late_, outputs_.size(), rows, [&](const HeapPage& page) {
+        ReadPage(page_number, first_output, end_output, rows, [&](const HeapPage& page) {
           for (uint32_t i = first; i < next; ++i) {
             const uint32_t number = SlotOf(ids[wanted[i]]);
             rows.Add(page.slot(number), number, wanted[i]);

@@ -76,6 +76,7 @@ class HeapReader {
   // As StartScan, for an index build: `row_ids` then gives the id that an index entry must hold,
   // that of the first version in the row's same-page chain.
   void StartIndexBuildScan();
+  void StartIndexBuildScan(PageDispenser& pages);
   // After such a scan: true if it passed over a version that an older snapshot may still see, so
   // that snapshots older than the scan's must not use the index.
   bool skipped_recent_versions() const { return skipped_recent_versions_; }
@@ -99,8 +100,8 @@ class HeapReader {
   std::span<const uint32_t> sources() const { return sources_; }
   std::span<const uint32_t> dead_entries() const { return dead_entries_; }
 
-  // Fills the deferred outputs for some rows of the last batch.
-  Status DecodeLate(Rows rows);
+  // Fills the deferred outputs for some rows of the last batch, or those from `first` to `end`.
+  Status DecodeLate(Rows rows, size_t first = 0, size_t end = SIZE_MAX);
 
   Columns columns() const { return column_pointers_; }
   const Vector& column(size_t output) const { return outputs_[output]; }
@@ -154,6 +155,7 @@ class HeapReader {
   PageDispenser* dispenser_ = nullptr;
   PageNumber page_ = 0;
   PageNumber end_page_ = 0;
+  const char* next_page_ = nullptr;  // To prefetch while this one is decoded.
   uint32_t next_slot_ = 1;
   Access access_ = Access::kNormal;
   bool for_index_build_ = false;

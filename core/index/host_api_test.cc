@@ -67,7 +67,7 @@ TEST_F(StorageApiTest, RefusesBadSteps) {
   EXPECT_EQ(Apply({latch, "x", TENON_PAGE_WRITE, TENON_PAGE_HEADER_BYTES - 1, 1}), "XX000");
   EXPECT_EQ(Apply({latch, "xy", TENON_PAGE_WRITE, TENON_PAGE_BYTES - 1, 2}), "XX000");
   EXPECT_EQ(Apply({latch, nullptr, TENON_PAGE_MOVE, 100, 8, 0}), "XX000");
-  EXPECT_EQ(Apply({.page = latch, .kind = 99}), "XX000");
+  EXPECT_EQ(Apply({.page = latch, .kind = 99}), "0A000");
   api_.unlatch(latch);
   ASSERT_EQ(api_.latch_page(file(), 0, TENON_LATCH_SHARED, &latch), TENON_OK);
   EXPECT_EQ(Apply({.page = latch, .kind = TENON_PAGE_CLEAR}), "XX000");
@@ -129,17 +129,17 @@ TEST(IndexRegistryTest, RefusesClashesAndContradictions) {
   IndexRegistrations added;
   tenon_index_method bad = good;
   bad.capabilities &= ~TENON_INDEX_KEY_BYTES;
-  EXPECT_EQ(SqlStateOf(added.AddMethod(bad)), "42P17");
+  EXPECT_EQ(SqlStateOf(added.AddMethod(&bad)), "42P17");
   bad = good;
   bad.size = offsetof(tenon_index_method, close_scan);
-  EXPECT_EQ(SqlStateOf(added.AddMethod(bad)), "42P17");
-  EXPECT_EQ(SqlStateOf(added.AddOperatorClass({sizeof(OperatorClass), 0, "x_ops", "btree"})),
-            "42P17");
+  EXPECT_EQ(SqlStateOf(added.AddMethod(&bad)), "42P17");
+  const OperatorClass untyped = {sizeof untyped, 0, "x_ops", "btree"};
+  EXPECT_EQ(SqlStateOf(added.AddOperatorClass(&untyped)), "42P17");
 
   // What an older plugin's descriptor lacks is null.
   bad.size = offsetof(tenon_index_method, resume_scan);
   bad.name = "older";
-  ASSERT_OK(added.AddMethod(bad));
+  ASSERT_OK(added.AddMethod(&bad));
   registry.Publish(std::move(added));
   EXPECT_EQ(registry.FindMethod("older").value()->probe, nullptr);
 }

@@ -1,3 +1,4 @@
+#include "core/base/sized_struct.h"
 #include "core/index/callbacks.h"
 #include "core/index/host_api.h"
 #include "core/index/open_index.h"
@@ -7,13 +8,19 @@ namespace {
 
 tenon_status RegisterMethod(tenon_registrar* handle, const tenon_index_method* method) {
   auto& registrar = *static_cast<IndexRegistrar*>(handle);
-  const Status added = registrar.indexes.AddMethod(*method);
+  const Status added = registrar.indexes.AddMethod(method);
   return added.ok() ? TENON_OK : registrar.Refuse(added);
 }
 
 tenon_status RegisterOperatorClass(tenon_registrar* handle, const OperatorClass* operator_class) {
   auto& registrar = *static_cast<IndexRegistrar*>(handle);
-  const Status added = registrar.indexes.AddOperatorClass(*operator_class);
+  const Status added = registrar.indexes.AddOperatorClass(operator_class);
+  return added.ok() ? TENON_OK : registrar.Refuse(added);
+}
+
+tenon_status RegisterEstimator(tenon_registrar* handle, const OperatorEstimator* estimator) {
+  auto& registrar = *static_cast<IndexRegistrar*>(handle);
+  const Status added = registrar.indexes.AddEstimator(estimator);
   return added.ok() ? TENON_OK : registrar.Refuse(added);
 }
 
@@ -43,7 +50,8 @@ uint32_t FindDeadRows(tenon_vacuum* vacuum, const tenon_row_id* rows, uint32_t c
 }
 
 tenon_status AuditEntries(tenon_audit* audit, const tenon_index_entries* entries) {
-  return audit->session.FromStatus(audit->take(*entries));
+  const StatusOr<tenon_index_entries> copy = CopySized(entries, "a batch of audited entries");
+  return audit->session.FromStatus(copy.ok() ? audit->take(*copy) : copy.status());
 }
 
 tenon_status OpenSorter(const tenon_index* index, uint64_t memory_bytes, tenon_sorter** sorter) {
@@ -85,6 +93,7 @@ const tenon_index_api& IndexApi() {
       .size = sizeof(tenon_index_api),
       .register_method = RegisterMethod,
       .register_operator_class = RegisterOperatorClass,
+      .register_estimator = RegisterEstimator,
       .next_entries = NextEntries,
       .build_memory = BuildMemory,
       .check_unique = CheckUnique,

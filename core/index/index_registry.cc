@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstddef>
 #include <cstring>
 #include <optional>
 
 #include "core/base/settings.h"
+#include "core/base/sized_struct.h"
 
 namespace tenon {
 namespace {
 
 constexpr uint32_t kNeedKeyBytes =
     TENON_INDEX_ORDERED | TENON_INDEX_UNIQUE | TENON_INDEX_RETURNS_KEYS | TENON_INDEX_SORTED_BUILD;
+constexpr uint32_t kKnownCapabilities = 2 * TENON_INDEX_SORTED_BUILD - 1;
+// Of one method's options, or one class's operators.
+constexpr uint32_t kMaxMembers = 1024;
 
 bool IsName(const char* name) {
   return name != nullptr && *name != 0 && std::strlen(name) <= kMaxNameBytes;
@@ -35,11 +38,17 @@ const char* FindContradiction(const IndexMethod& method) {
       !method.Has(TENON_INDEX_RETURNS_KEYS | TENON_INDEX_SORTED_BUILD)) {
     return "A method with unique indexes must return its keys and ask for a sorted build.";
   }
-  if (method.option_count > 0 && method.options == nullptr) return "Its options are missing.";
+  if (method.Has(TENON_INDEX_DISTANCE) &&
+      (method.capabilities & (TENON_INDEX_KEY_BYTES | TENON_INDEX_BITMAP_ONLY)) != 0) {
+    return "A method that orders by distance needs the columns' values, and plain scans.";
+  }
+  if (method.option_count > (method.options == nullptr ? 0 : kMaxMembers)) {
+    return "Its options are missing, or too many.";
+  }
   for (const tenon_index_option& option : std::span(method.options, method.option_count)) {
-    if (!IsName(option.name) || option.kind > TENON_OPTION_BOOLEAN ||
+    if (!IsName(option.name) ||
         !(option.minimum <= option.default_value && option.default_value <= option.maximum)) {
-      return "One of its options has no name, an unknown kind or a default out of range.";
+      return "One of its options has no name, or a default out of range.";
     }
   }
   return nullptr;
@@ -85,7 +94,13 @@ bool Clash(const std::unique_ptr<IndexMethod>& a, const std::unique_ptr<IndexMet
   return std::string_view(a->name) == b->name;
 }
 
-bool Clash(const OperatorClass* a, const OperatorClass* b) {
+bool Clash(const std::unique_ptr<OperatorEstimator>& a,
+           const std::unique_ptr<OperatorEstimator>& b) {
+  return std::string_view(a->name) == b->name && std::string_view(a->left_type) == b->left_type &&
+         std::string_view(a->right_type) == b->right_type;
+}
+
+bool Clash(const std::unique_ptr<OperatorClass>& a, const std::unique_ptr<OperatorClass>& b) {
   return std::string_view(a->method) == b->method &&
          (std::string_view(a->name) == b->name ||
           (a->is_default != 0 && b->is_default != 0 && std::string_view(a->type) == b->type));
@@ -132,54 +147,72 @@ StatusOr<std::vector<double>> IndexMethod::ResolveOptions(std::span<const Option
   return values;
 }
 
-tenon_index_estimate IndexMethod::Estimate(tenon_index_estimate question) const {
-  question.size = sizeof question;
-  if (estimate != nullptr) estimate(&question);
-  return question;
-}
-
-Status IndexRegistrations::AddMethod(const tenon_index_method& method) {
+Status IndexRegistrations::AddMethod(const tenon_index_method* method) {
   auto copy = std::make_unique<IndexMethod>();
-  std::memcpy(static_cast<tenon_index_method*>(copy.get()), &method,
-              std::min<size_t>(method.size, sizeof method));
+  ASSIGN_OR_RETURN(static_cast<tenon_index_method&>(*copy), CopySized(method, "an index method"));
   if (!IsName(copy->name)) {
     return SqlError(sqlstate::kInvalidObjectDefinition, "an index method has no valid name");
   }
+  const std::string what = Cat("index method ", Quoted(copy->name));
+  RETURN_IF_ERROR(CheckKnownFlags(copy->capabilities, kKnownCapabilities, what));
   if (const char* contradiction = FindContradiction(*copy)) {
-    return SqlError(sqlstate::kInvalidObjectDefinition, "index method ", Quoted(copy->name),
-                    " is invalid")
-        .Detail(contradiction);
+    return SqlError(sqlstate::kInvalidObjectDefinition, what, " is invalid").Detail(contradiction);
+  }
+  for (const tenon_index_option& option : std::span(copy->options, copy->option_count)) {
+    if (option.kind > TENON_OPTION_BOOLEAN) return UsesLaterAbi(what, "a kind of option");
+    RETURN_IF_ERROR(CheckKnownFlags(option.reserved[0] | option.reserved[1], 0, what));
   }
   methods_.push_back(std::move(copy));
   return OkStatus();
 }
 
-Status IndexRegistrations::AddOperatorClass(const OperatorClass& operator_class) {
+Status IndexRegistrations::AddOperatorClass(const OperatorClass* operator_class) {
+  ASSIGN_OR_RETURN(const OperatorClass copy, CopySized(operator_class, "an operator class"));
   const auto is_complete = [](const tenon_class_operator& member) {
-    return IsName(member.name) && IsName(member.right_type);
+    return IsName(member.name) && IsName(member.right_type) &&
+           (member.commutator == nullptr || IsName(member.commutator));
   };
-  const OperatorClass& added = operator_class;
-  if (added.size < offsetof(OperatorClass, support) + sizeof added.support || !IsName(added.name) ||
-      !IsName(added.method) || !IsName(added.type) ||
-      (added.operator_count > 0 && added.operators == nullptr) ||
-      !std::all_of(added.operators, added.operators + added.operator_count, is_complete)) {
+  if (!IsName(copy.name) || !IsName(copy.method) || !IsName(copy.type) ||
+      copy.operator_count > (copy.operators == nullptr ? 0 : kMaxMembers) ||
+      !std::all_of(copy.operators, copy.operators + copy.operator_count, is_complete)) {
     return SqlError(sqlstate::kInvalidObjectDefinition,
-                    "an operator class lacks its size, a name or a type");
+                    "an operator class lacks a name, a type or its operators");
   }
-  classes_.push_back(&added);
+  const std::string what = Cat("operator class ", Quoted(copy.name));
+  RETURN_IF_ERROR(CheckKnownFlags(copy.is_default, 1, what));
+  RETURN_IF_ERROR(CheckKnownFlags(copy.reserved, 0, what));
+  for (const tenon_class_operator& member : std::span(copy.operators, copy.operator_count)) {
+    RETURN_IF_ERROR(CheckKnownFlags(member.flags, TENON_OPERATOR_DISTANCE, what));
+    RETURN_IF_ERROR(CheckKnownFlags(member.reserved[0] | member.reserved[1], 0, what));
+  }
+  classes_.push_back(std::make_unique<OperatorClass>(copy));
+  return OkStatus();
+}
+
+Status IndexRegistrations::AddEstimator(const OperatorEstimator* estimator) {
+  ASSIGN_OR_RETURN(const OperatorEstimator copy, CopySized(estimator, "an estimator"));
+  if (!IsName(copy.name) || !IsName(copy.left_type) || !IsName(copy.right_type) ||
+      copy.estimate == nullptr) {
+    return SqlError(sqlstate::kInvalidObjectDefinition,
+                    "an estimator lacks a name, a type or its callback");
+  }
+  RETURN_IF_ERROR(CheckKnownFlags(copy.reserved, 0, Cat("estimator ", Quoted(copy.name))));
+  estimators_.push_back(std::make_unique<OperatorEstimator>(copy));
   return OkStatus();
 }
 
 Status IndexRegistry::CheckNames(const IndexRegistrations& added) const {
   const absl::ReaderMutexLock lock(&mu_);
   RETURN_IF_ERROR(CheckClashes("index method", all_.methods_, added.methods_));
+  RETURN_IF_ERROR(CheckClashes("estimator", all_.estimators_, added.estimators_));
   return CheckClashes("operator class", all_.classes_, added.classes_);
 }
 
 void IndexRegistry::Publish(IndexRegistrations added) {
   const absl::MutexLock lock(&mu_);
   for (auto& method : added.methods_) all_.methods_.push_back(std::move(method));
-  all_.classes_.insert(all_.classes_.end(), added.classes_.begin(), added.classes_.end());
+  for (auto& added_class : added.classes_) all_.classes_.push_back(std::move(added_class));
+  for (auto& estimator : added.estimators_) all_.estimators_.push_back(std::move(estimator));
 }
 
 StatusOr<const IndexMethod*> IndexRegistry::FindMethod(std::string_view name) const {
@@ -202,8 +235,8 @@ std::vector<const IndexMethod*> IndexRegistry::Methods() const {
 const OperatorClass* IndexRegistry::FindClass(std::string_view method,
                                               std::string_view name) const {
   const absl::ReaderMutexLock lock(&mu_);
-  for (const OperatorClass* candidate : all_.classes_) {
-    if (name == candidate->name && method == candidate->method) return candidate;
+  for (const auto& candidate : all_.classes_) {
+    if (name == candidate->name && method == candidate->method) return candidate.get();
   }
   return nullptr;
 }
@@ -211,10 +244,19 @@ const OperatorClass* IndexRegistry::FindClass(std::string_view method,
 std::vector<const OperatorClass*> IndexRegistry::ClassesOf(std::string_view method) const {
   const absl::ReaderMutexLock lock(&mu_);
   std::vector<const OperatorClass*> classes;
-  for (const OperatorClass* candidate : all_.classes_) {
-    if (method == candidate->method) classes.push_back(candidate);
+  for (const auto& candidate : all_.classes_) {
+    if (method == candidate->method) classes.push_back(candidate.get());
   }
   return classes;
+}
+
+std::vector<const OperatorEstimator*> IndexRegistry::EstimatorsOf(std::string_view name) const {
+  const absl::ReaderMutexLock lock(&mu_);
+  std::vector<const OperatorEstimator*> estimators;
+  for (const auto& candidate : all_.estimators_) {
+    if (name == candidate->name) estimators.push_back(candidate.get());
+  }
+  return estimators;
 }
 
 }  // namespace tenon

@@ -1,4 +1,4 @@
-// The index methods and operator classes that plugins have registered.
+// The index methods, operator classes and estimators that plugins have registered.
 #ifndef TENON_CORE_INDEX_INDEX_REGISTRY_H_
 #define TENON_CORE_INDEX_INDEX_REGISTRY_H_
 
@@ -16,6 +16,7 @@
 namespace tenon {
 
 using OperatorClass = tenon_operator_class;
+using OperatorEstimator = tenon_estimator;
 
 // A method's descriptor at the host's size: what an older plugin lacks is null.
 struct IndexMethod : tenon_index_method {
@@ -24,21 +25,24 @@ struct IndexMethod : tenon_index_method {
 
   // The value of each of the method's options. 22023 for an unknown, repeated or bad one.
   StatusOr<std::vector<double>> ResolveOptions(std::span<const Option> given) const;
-
-  // Completes a question whose size is unset and whose last three fields are the answer.
-  tenon_index_estimate Estimate(tenon_index_estimate question) const;
 };
 
 // What one plugin registers while it loads. Nobody sees it before IndexRegistry::Publish.
 class IndexRegistrations {
  public:
-  Status AddMethod(const tenon_index_method& method);
-  Status AddOperatorClass(const OperatorClass& operator_class);
+  // Each keeps a copy at the host's size. 42P17 for a bad descriptor, 0A000 for a newer one.
+  Status AddMethod(const tenon_index_method* method);
+  Status AddOperatorClass(const OperatorClass* operator_class);
+  Status AddEstimator(const OperatorEstimator* estimator);
+
+  const std::vector<std::unique_ptr<IndexMethod>>& methods() const { return methods_; }
+  const std::vector<std::unique_ptr<OperatorClass>>& classes() const { return classes_; }
 
  private:
   friend class IndexRegistry;
   std::vector<std::unique_ptr<IndexMethod>> methods_;
-  std::vector<const OperatorClass*> classes_;
+  std::vector<std::unique_ptr<OperatorClass>> classes_;
+  std::vector<std::unique_ptr<OperatorEstimator>> estimators_;
 };
 
 // Thread-safe. Nothing is ever removed, so the pointers it gives last as long as it does. It takes
@@ -57,6 +61,9 @@ class IndexRegistry {
   // Null if there is none.
   const OperatorClass* FindClass(std::string_view method, std::string_view name) const;
   std::vector<const OperatorClass*> ClassesOf(std::string_view method) const;
+
+  // Those for operators or functions of this name, whatever their types.
+  std::vector<const OperatorEstimator*> EstimatorsOf(std::string_view name) const;
 
  private:
   mutable absl::Mutex mu_;

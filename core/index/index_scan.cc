@@ -119,7 +119,7 @@ Status IndexScan::ReadMatches(uint32_t budget) {
     request_.high = Slice(ranges_.high());
     RETURN_IF_ERROR(index_.Returned(method.start_scan(handle_, &request_)));
   }
-  matches_ = {};
+  matches_ = {.size = sizeof matches_};
   RETURN_IF_ERROR(index_.Returned(method.next_matches(handle_, &matches_)));
   if (request_.wants_keys == 0) matches_.keys = nullptr;
   state_ = matches_.is_last != 0 ? State::kRangeEnded : State::kInRange;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
+#include "core/base/sized_struct.h"
 #include "core/heap/store.h"
 #include "core/runtime/session_context.h"
 #include "core/storage/atomic_change.h"
@@ -89,6 +90,7 @@ tenon_latch* PluginFile::Hold(WriteGuard exclusive, ReadGuard shared) {
 }
 
 StatusOr<tenon_latch*> PluginFile::LatchPage(PageNumber page, uint32_t mode) {
+  if (mode > TENON_LATCH_EXCLUSIVE) return UsesLaterAbi("an index method", "a latch mode");
   RETURN_IF_ERROR(CheckLatchCount());
   RETURN_IF_ERROR(EndBulkWriting());
   for (const tenon_latch& held : latches_) {
@@ -181,8 +183,10 @@ Status PluginFile::Change(std::span<const tenon_page_step> steps) {
       const UseHeader header{PageUse::kRetired, session_.store().transactions().ReuseStamp()};
       change.WriteValue(page, kPageHeaderSize, header);
       step.page->may_be_unused = true;
+    } else if (step.kind > TENON_PAGE_RETIRE) {
+      return UsesLaterAbi("an index method", "a kind of change");
     } else {
-      return Misuse(name_, "makes a change of an unknown kind or outside its page");
+      return Misuse(name_, "makes a change outside its page");
     }
   }
   return change.Commit();

@@ -150,16 +150,13 @@ class AccessPlanner {
   // Of finding the entries. The method may correct `selectivity`.
   Cost SearchCost(const IndexMatch& match, bool by_distance, double& selectivity) const {
     const IndexInfo& index = *match.index;
-    const tenon_index_estimate estimate = index.method->Estimate({
-        .key_count = static_cast<uint32_t>(match.search.conditions.size()),
-        .by_distance = by_distance ? 1U : 0U,
-        .options = index.options.data(),
+    const tenon_index_estimate estimate = {
         .index_pages = index.pages,
         .table_rows = table_.rows,
         .selectivity = match.selectivity,
         .pages_read = std::max(1.0, index.pages * match.entries / table_.rows),
         .entries_visited = std::max(1.0, match.entries),
-    });
+    };
     selectivity = std::clamp(estimate.selectivity, 0.0, 1.0);
     const double descent =
         std::log2(table_.rows + 1) * kOperatorsPerHalving * settings_.cpu_operator_cost;

@@ -79,7 +79,8 @@ class Matcher {
     }
     for (const tenon_class_operator& candidate :
          std::span(operator_class->operators, operator_class->operator_count)) {
-      if (call.function->name == candidate.name && (candidate.is_distance != 0) == distance &&
+      if (call.function->name == candidate.name &&
+          ((candidate.flags & TENON_OPERATOR_DISTANCE) != 0) == distance &&
           TypeNamed(candidate.right_type) == call.function->parameters[1].type) {
         return IndexCondition{
             .key = key, .strategy = candidate.strategy, .arguments = {call.args[1]}};

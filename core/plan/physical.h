@@ -32,7 +32,7 @@ struct IndexCondition {
 
   Kind kind = kCompare;
   int key = 0;            // A position in Index::keys.
-  uint16_t strategy = 0;  // TENON_STRATEGY_*, or the operator class's own.
+  uint32_t strategy = 0;  // TENON_STRATEGY_*, or the operator class's own.
   ExprList arguments;
 };
 

@@ -9,7 +9,7 @@
 namespace tenon::gin {
 namespace {
 
-enum Strategy : uint16_t { kOverlaps = 1, kContains, kIsContained };
+enum Strategy : uint32_t { kOverlaps = 1, kContains, kIsContained };
 
 tenon_status AddElements(const ArrayView& array, tenon_gin_keys* keys, uint32_t& count) {
   for (uint32_t i = 0; i < array.size(); ++i) {
@@ -25,7 +25,7 @@ tenon_status ExtractKeys(tenon_slice value, tenon_gin_keys* keys) {
   return AddElements(ArrayView(View(value)), keys, count);
 }
 
-tenon_status ExtractQuery(uint16_t strategy, tenon_slice argument, tenon_gin_query* query) {
+tenon_status ExtractQuery(uint32_t strategy, tenon_slice argument, tenon_gin_query* query) {
   const ArrayView array(View(argument));
   if (strategy == kContains && array.has_nulls()) return query->any_of(query, 0);
   uint32_t count = 0;
@@ -37,9 +37,10 @@ tenon_status ExtractQuery(uint16_t strategy, tenon_slice argument, tenon_gin_que
   return query->any_of(query, count + 1);
 }
 
-constexpr tenon_gin_support kSupport = {sizeof kSupport, ExtractKeys, ExtractQuery};
-constexpr tenon_class_operator kOperators[] = {
-    {"&&", "anyarray", kOverlaps}, {"@>", "anyarray", kContains}, {"<@", "anyarray", kIsContained}};
+constexpr tenon_gin_support kSupport = {sizeof kSupport, 0, ExtractKeys, ExtractQuery};
+constexpr tenon_class_operator kOperators[] = {{"&&", "anyarray", kOverlaps, 0, "&&"},
+                                               {"@>", "anyarray", kContains, 0, "<@"},
+                                               {"<@", "anyarray", kIsContained, 0, "@>"}};
 constexpr tenon_operator_class kClass = {.size = sizeof kClass,
                                          .is_default = 1,
                                          .name = "array_ops",

@@ -9,6 +9,8 @@ namespace tenon::gin {
 namespace {
 
 constexpr size_t kGroupOverheadBytes = 128;
+// A larger size is taken for garbage.
+constexpr uint32_t kMaxSupportBytes = 4096;
 
 }  // namespace
 
@@ -16,17 +18,24 @@ tenon_status FindSupport(const tenon_index& index, uint32_t column,
                          const tenon_gin_support*& support) {
   const tenon_operator_class& operator_class = *index.columns[column].operator_class;
   support = static_cast<const tenon_gin_support*>(operator_class.support);
-  if (support != nullptr && support->size >= sizeof *support && support->extract_keys != nullptr &&
-      support->extract_query != nullptr) {
-    return TENON_OK;
+  if (support == nullptr || !TENON_HAS_FIELD(support, extract_query) ||
+      support->size > kMaxSupportBytes || support->extract_keys == nullptr ||
+      support->extract_query == nullptr) {
+    return Raise(index.session, sqlstate::kInvalidObjectDefinition,
+                 Cat("operator class ", Quoted(operator_class.name),
+                     " of access method gin is missing a support function"));
   }
-  return Raise(index.session, sqlstate::kInvalidObjectDefinition,
-               Cat("operator class ", Quoted(operator_class.name),
-                   " of access method gin is missing a support function"));
+  const std::string_view table(reinterpret_cast<const char*>(support), support->size);
+  if (support->reserved != 0 || table.find_first_not_of('\0', sizeof *support) != table.npos) {
+    return Raise(index.session, sqlstate::kFeatureNotSupported,
+                 Cat("operator class ", Quoted(operator_class.name),
+                     " uses a field that access method gin does not know"));
+  }
+  return TENON_OK;
 }
 
 KeySink::KeySink(tenon_session* owner)
-    : tenon_gin_keys{sizeof(tenon_gin_keys), owner, AddKey, AddValue} {}
+    : tenon_gin_keys{sizeof(tenon_gin_keys), 0, owner, AddKey, AddValue} {}
 
 KeySink::~KeySink() {
   for (const auto& [type, encoder] : encoders_) {
@@ -62,7 +71,7 @@ tenon_status KeySink::Encode(tenon_oid type, tenon_slice stored) {
   Vector result{&key, &key_is_null, kEveryRow, kVariableWidth, 0, 0};
   SetRaw(argument, 0, View(stored));
   const Vector* arguments[] = {&argument};
-  tenon_row_errors errors{};
+  tenon_row_errors errors = RowErrors();
   TENON_TRY(host->functions->invoke(encoder.call, arguments, Rows::First(1), &result, &errors));
   return AddKey(this, Slice(View(key)));
 }

@@ -19,7 +19,7 @@
 namespace tenon::sqljson {
 namespace {
 
-enum Strategy : uint16_t { kContains = 1, kPathExists, kPathMatches, kHas, kHasAny, kHasAll };
+enum Strategy : uint32_t { kContains = 1, kPathExists, kPathMatches, kHas, kHasAny, kHasAll };
 
 enum class Scheme { kSeparate, kHashedPaths };
 
@@ -162,7 +162,7 @@ class PathAnalyzer {
   tenon_gin_query* const query_;
 };
 
-tenon_status QueryPath(uint16_t strategy, std::string_view text, KeyMaker& maker,
+tenon_status QueryPath(uint32_t strategy, std::string_view text, KeyMaker& maker,
                        tenon_gin_query* query) {
   Path path;
   // The recheck reports a path that does not parse.
@@ -174,7 +174,7 @@ tenon_status QueryPath(uint16_t strategy, std::string_view text, KeyMaker& maker
   return analyzer.Yields(first, std::nullopt, Json::Of(true));
 }
 
-tenon_status Query(uint16_t strategy, std::string_view argument, KeyMaker maker,
+tenon_status Query(uint32_t strategy, std::string_view argument, KeyMaker maker,
                    tenon_gin_query* query) {
   uint32_t count = 0;
   if (strategy == kHas) return maker.AddName(KeyMaker::kTopName, argument, count);
@@ -200,27 +200,28 @@ tenon_status ExtractKeys(tenon_slice value, tenon_gin_keys* keys) {
 }
 
 template <Scheme kScheme>
-tenon_status ExtractQuery(uint16_t strategy, tenon_slice argument, tenon_gin_query* query) {
+tenon_status ExtractQuery(uint32_t strategy, tenon_slice argument, tenon_gin_query* query) {
   return pages::Guarded(query->keys->session, [&] {
     return Query(strategy, View(argument), KeyMaker(kScheme, query->keys), query);
   });
 }
 
 template <Scheme kScheme>
-constexpr tenon_gin_support kSupport = {sizeof(tenon_gin_support), ExtractKeys<kScheme>,
+constexpr tenon_gin_support kSupport = {sizeof(tenon_gin_support), 0, ExtractKeys<kScheme>,
                                         ExtractQuery<kScheme>};
 
 // Those that need no keys for names come first.
 constexpr tenon_class_operator kOperators[] = {
-    {"@>", "jsonb", kContains}, {"@?", "jsonpath", kPathExists}, {"@@", "jsonpath", kPathMatches},
-    {"?", "text", kHas},        {"?|", "text[]", kHasAny},       {"?&", "text[]", kHasAll}};
+    {"@>", "jsonb", kContains, 0, "<@"}, {"@?", "jsonpath", kPathExists},
+    {"@@", "jsonpath", kPathMatches},    {"?", "text", kHas},
+    {"?|", "text[]", kHasAny},           {"?&", "text[]", kHasAll}};
 constexpr uint32_t kOperatorsWithoutNames = 3;
 
 constexpr tenon_operator_class kClasses[] = {
     {sizeof(tenon_operator_class), 1, "jsonb_ops", "gin", "jsonb", kOperators,
-     std::size(kOperators), &kSupport<Scheme::kSeparate>},
+     std::size(kOperators), 0, &kSupport<Scheme::kSeparate>},
     {sizeof(tenon_operator_class), 0, "jsonb_path_ops", "gin", "jsonb", kOperators,
-     kOperatorsWithoutNames, &kSupport<Scheme::kHashedPaths>},
+     kOperatorsWithoutNames, 0, &kSupport<Scheme::kHashedPaths>},
 };
 
 }  // namespace

@@ -142,7 +142,7 @@ void Nbtree(benchmark::State& state) {
   const auto find = [&](size_t lookup) {
     request.low = Slice(data.wanted[lookup]);
     std::memcpy(high.data(), request.low.data, request.low.size);
-    tenon_matches matches{};
+    tenon_matches matches{.size = sizeof matches};
     const bool ok = method.start_scan(scan, &request) == TENON_OK &&
                     method.next_matches(scan, &matches) == TENON_OK;
     return ok && matches.count == 1 ? matches.rows[0] : kNoRow;

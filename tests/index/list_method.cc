@@ -108,10 +108,10 @@ tenon_status NextMatches(void* handle, tenon_matches* matches) {
     if (std::all_of(request.keys, request.keys + request.key_count, may_match))
       scan.rows.push_back(entry.row);
   }
-  *matches = {.count = static_cast<uint32_t>(scan.rows.size()),
-              .is_last = 1,
-              .recheck = 1,
-              .rows = scan.rows.data()};
+  matches->count = static_cast<uint32_t>(scan.rows.size());
+  matches->rows = scan.rows.data();
+  matches->is_last = 1;
+  matches->recheck = 1;
   return TENON_OK;
 }
 
@@ -144,9 +144,10 @@ constexpr tenon_index_method kMethod = {
 
 constexpr Support kInt4Support = {
     [](const void* stored) -> int64_t { return Load<int32_t>(stored); }};
-constexpr tenon_class_operator kOperators[] = {{"~~~", "int4", 1, 0}, {"<->", "int4", 2, 1}};
-constexpr tenon_operator_class kClass = {sizeof kClass, 1,          "near_ops", "list",
-                                         "int4",        kOperators, 2,          &kInt4Support};
+constexpr tenon_class_operator kOperators[] = {{"~~~", "int4", 1, 0},
+                                               {"<->", "int4", 2, TENON_OPERATOR_DISTANCE}};
+constexpr tenon_operator_class kClass = {sizeof kClass, 1, "near_ops", "list",       "int4",
+                                         kOperators,    2, 0,          &kInt4Support};
 
 void Init(Registrar& registrar) {
   registrar.Add(ScalarRow{"~~~", "(int4, int4) -> bool", kImmutable, Kernel<IsNear>});

@@ -149,9 +149,10 @@ void IndexSearcher::StartWithScanKeys() {
     }
     const IndexCondition& condition =
         i < condition_count ? search_.conditions[i] : *options_.distance;
-    scan_keys_.push_back({static_cast<uint16_t>(condition.key), condition.strategy,
-                          arguments_[i].type.oid,
-                          Slice(scan_arguments_[i].assign(RawAt(value, 0)))});
+    scan_keys_.push_back({.column = static_cast<uint32_t>(condition.key),
+                          .strategy = condition.strategy,
+                          .argument_type = arguments_[i].type.oid,
+                          .argument = Slice(scan_arguments_[i].assign(RawAt(value, 0)))});
   }
   scan_->Start(std::span(scan_keys_).first(condition_count),
                scan_keys_.size() > condition_count ? &scan_keys_.back() : nullptr);

@@ -584,9 +584,11 @@ static tenon_status check(const tenon_index* index, tenon_audit* audit) {
 /* ---- The plugin ------------------------------------------------------------------------------ */
 
 /* No descent: one bucket, and for many matches the piles. */
-static void estimate(tenon_index_estimate* question) {
+static tenon_status estimate(const tenon_index* index, tenon_index_estimate* question) {
+  (void)index;
   question->entries_visited = question->selectivity * question->table_rows;
   question->pages_read = 1 + question->entries_visited / CAPACITY;
+  return TENON_OK;
 }
 
 static const tenon_index_method method = {

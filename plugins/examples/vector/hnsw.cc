@@ -138,14 +138,15 @@ tenon_status NextMatches(void* handle, tenon_matches* matches) {
 
 // The first rows cost one search of the default width. All of them cost the widening searches, a
 // reading of every page and a sort: more than sorting the table, which is exact too.
-void Estimate(tenon_index_estimate* estimate) {
+tenon_status Estimate(const tenon_index* index, tenon_index_estimate* estimate) {
   constexpr double kDefaultWidth = 40;
   const double rows = std::max(estimate->table_rows, 1.0);
   const double passes = 2 + 2 * std::log2(rows);
-  const double first_reads = std::min(rows, kDefaultWidth * estimate->options[kM]);
+  const double first_reads = std::min(rows, kDefaultWidth * index->options[kM]);
   estimate->entries_visited = passes * rows;
   estimate->pages_read = passes * estimate->index_pages;
-  estimate->startup_share = estimate->by_distance != 0 ? first_reads / (passes * rows) : 1;
+  estimate->startup_share = estimate->distance != nullptr ? first_reads / (passes * rows) : 1;
+  return TENON_OK;
 }
 
 constexpr tenon_index_method kMethod = {
@@ -173,13 +174,21 @@ struct ClassRow {
   Metric metric;
 
   constexpr tenon_operator_class Descriptor() const {
-    return {sizeof(tenon_operator_class), 0, name, "hnsw", "vector", &distance, 1, &metric};
+    return {sizeof(tenon_operator_class), 0, name, "hnsw", "vector", &distance, 1, 0, &metric};
   }
 };
 
-constexpr ClassRow kEuclidean = {"vector_l2_ops", {"<->", "vector", 1, 1}, Metric::kEuclidean};
-constexpr ClassRow kProduct = {"vector_ip_ops", {"<#>", "vector", 1, 1}, Metric::kInnerProduct};
-constexpr ClassRow kCosine = {"vector_cosine_ops", {"<=>", "vector", 1, 1}, Metric::kCosine};
+constexpr tenon_class_operator Distance(const char* name) {
+  return {.name = name,
+          .right_type = "vector",
+          .strategy = 1,
+          .flags = TENON_OPERATOR_DISTANCE,
+          .commutator = name};
+}
+
+constexpr ClassRow kEuclidean = {"vector_l2_ops", Distance("<->"), Metric::kEuclidean};
+constexpr ClassRow kProduct = {"vector_ip_ops", Distance("<#>"), Metric::kInnerProduct};
+constexpr ClassRow kCosine = {"vector_cosine_ops", Distance("<=>"), Metric::kCosine};
 constexpr tenon_operator_class kClasses[] = {kEuclidean.Descriptor(), kProduct.Descriptor(),
                                              kCosine.Descriptor()};
 
