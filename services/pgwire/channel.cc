@@ -127,10 +127,16 @@ Status Channel::Receive(const Patience* patience) {
   // The buffer grows with what arrives, not with what a length announces.
   char* space = input_.Reserve(4 << 10);
   const size_t room = std::min(input_.room(), kMaxTransferBytes);
-  while (true) {
-    const long received = tls_ != nullptr
-                              ? SSL_read(tls_, space, static_cast<int>(room))
-                              : recv(fd_, space, room, patience != nullptr ? MSG_DONTWAIT : 0);
+  long received = 0;
+  const auto read = [&](int flags) {
+    received = tls_ != nullptr ? SSL_read(tls_, space, static_cast<int>(room))
+                               : recv(fd_, space, room, flags);
+    return received >= 0 || errno != EAGAIN;
+  };
+  const bool polled =
+      patience == nullptr && busy_poll_ && busy_poll_->Await([&] { return read(MSG_DONTWAIT); });
+  for (bool has_read = polled;; has_read = false) {
+    if (!has_read) read(patience != nullptr ? MSG_DONTWAIT : 0);
     if (received > 0) [[likely]] {
       input_.Extend(received);
       // A full buffer means a bulk transfer, which larger reads serve better.

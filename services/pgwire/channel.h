@@ -3,9 +3,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/base/status.h"
+#include "services/pgwire/busy_poll.h"
 #include "services/pgwire/message.h"
 
 struct ssl_st;
@@ -36,6 +38,9 @@ class Channel {
   // Takes the next message if all of it has arrived. Its body lasts until the next Receive. Fails
   // with 08P01 on a type that clients do not send, or a length that the type cannot have.
   StatusOr<bool> TakeMessage(Message& message);
+
+  // From now on, a Receive without patience may poll before it sleeps.
+  void AllowPolling(PollBudget& budget) { busy_poll_.emplace(budget); }
 
   // Waits for more bytes. Without `patience`, that is one blocking system call.
   Status Receive(const Patience* patience);
@@ -68,6 +73,7 @@ class Channel {
   const int fd_;
   ssl_st* tls_ = nullptr;
   bool allows_large_ = false;
+  std::optional<BusyPoll> busy_poll_;
   ByteQueue input_;
   ByteQueue output_;
 };

@@ -4,6 +4,7 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -33,6 +34,11 @@ size_t SocketLimit(const SettingValues& settings) {
   const int64_t allowed = static_cast<int64_t>(std::min<rlim_t>(files.rlim_cur, INT32_MAX));
   const int64_t available = std::max(allowed - settings.max_files_per_process - 128, allowed / 4);
   return std::min(settings.max_connections + kSpareSockets, available);
+}
+
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 Channel::Patience Until(Clock::time_point deadline, const std::atomic<bool>& stopping) {
@@ -77,7 +83,10 @@ bool StartDetachedThread(std::function<void()> work) {
 Server::Server(Database& database, const Authenticator& authenticator)
     : database_(database),
       authenticator_(authenticator),
-      max_sockets_(SocketLimit(database.settings())) {}
+      max_sockets_(SocketLimit(database.settings())) {
+  poll_budget_.limit = std::chrono::microseconds(database.settings().client_poll_us);
+  poll_budget_.free_cores = UsableCores() / 2;
+}
 
 StatusOr<std::unique_ptr<Server>> Server::Start(Database& database,
                                                 const Authenticator& authenticator,
@@ -179,6 +188,7 @@ Status Server::Converse(int fd, Channel& channel) {
     return OkStatus();
   }
   channel.AllowLargeMessages();
+  if (poll_budget_.limit.count() != 0) channel.AllowPolling(poll_budget_);
   Conversation conversation(fd, channel);
   ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
                    database_.Connect(std::get<Login>(greeting), conversation));

@@ -56,6 +56,7 @@ class Server {
   TlsContext tls_;
   int listener_ = -1;
   size_t max_sockets_ = 0;
+  PollBudget poll_budget_;
   std::atomic<bool> stopping_ = false;
   std::thread listening_thread_;
 
