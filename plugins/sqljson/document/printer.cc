@@ -1,5 +1,6 @@
 #include "plugins/sqljson/document/printer.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -70,6 +71,11 @@ void Print(std::string& out, Json json) { PrintAt(out, json, -1); }
 void PrintIndented(std::string& out, Json json) { PrintAt(out, json, 0); }
 
 void PrintDateTime(std::string& out, Kind kind, DateTime value) {
+  // Only damaged bytes hold a value past these bounds, which the calendar's arithmetic relies on.
+  constexpr int64_t kLatest = (calendar::kTimestampEndDay + 1) * calendar::kDay;
+  constexpr int64_t kMaxOffset = 7 * calendar::kDay / calendar::kSecond;
+  if (!calendar::Infinite(value.value)) value.value = std::clamp(value.value, -kLatest, kLatest);
+  value.offset = std::clamp(value.offset, -kMaxOffset, kMaxOffset);
   if (kind == Kind::kDate) {
     calendar::PrintDate(out, static_cast<calendar::Date>(value.value), calendar::DateStyle::kIso,
                         calendar::DateOrder::kYmd);
