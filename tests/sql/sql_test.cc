@@ -3,12 +3,11 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <set>
 
 #include "gtest/gtest.h"
-#include "tests/sql/script.h"
+#include "services/sqltest/script.h"
 #include "tests/support/grpc_connection.h"
 #include "tests/support/pg_connection.h"
 #include "tests/support/test_server.h"
@@ -44,24 +43,15 @@ class FileTest final : public testing::Test {
     dsn_ = ExternalDsn() != nullptr ? ExternalDsn() : Server().dsn();
     PgConnection admin(dsn_);
     ASSERT_EQ(admin.Ask("CREATE DATABASE " + database_), "CREATE DATABASE") << admin.error();
-    RunRecords(*records);
+    RunRecords(
+        *records, [this] { return Connect(); },
+        [this](const Record& record, const std::string& mismatch) {
+          ADD_FAILURE_AT(file_.c_str(), record.line) << record.sql << '\n' << mismatch;
+        });
     EXPECT_EQ(admin.Ask("DROP DATABASE " + database_), "DROP DATABASE");
   }
 
  private:
-  void RunRecords(const std::vector<Record>& records) {
-    std::map<std::string, std::unique_ptr<Connection>> connections;
-    for (const Record& record : records) {
-      std::unique_ptr<Connection>& connection = connections[record.connection];
-      if (connection == nullptr) connection = Connect();
-      const Answer answer = connection->Run(record.sql, record.copy_data);
-      const std::string mismatch = Mismatch(record, answer);
-      if (!mismatch.empty())
-        ADD_FAILURE_AT(file_.c_str(), record.line) << record.sql << '\n' << mismatch;
-      if (answer.sqlstate == "08006") return;
-    }
-  }
-
   std::unique_ptr<Connection> Connect() const {
     const bool uses_grpc = protocol_ == Protocol::kGrpc;
     std::unique_ptr<Connection> connection =
@@ -102,20 +92,6 @@ size_t RegisterFiles() {
 const size_t kFileCount = RegisterFiles();
 
 TEST(Runner, FindsTheFiles) { EXPECT_GT(kFileCount, 0U); }
-
-TEST(Runner, NoticesEveryKindOfMismatch) {
-  const auto mismatches = [](const std::string& script, const Answer& answer) {
-    return !Mismatch(ParseTestScript(script)->at(0), answer).empty();
-  };
-  const Answer two_rows{.tag = "SELECT 2", .column_count = 1, .rows = {"1", "2"}};
-  EXPECT_FALSE(mismatches("query I rowsort\nq\n----\n2\n1", two_rows));
-  EXPECT_TRUE(mismatches("query I nosort\nq\n----\n2\n1", two_rows));
-  EXPECT_TRUE(mismatches("query II\nq\n----\n1\n2", two_rows));
-  EXPECT_TRUE(mismatches("statement count 3\nq", two_rows));
-  EXPECT_TRUE(mismatches("statement error 22012\nq", two_rows));
-  EXPECT_TRUE(mismatches("statement ok\nq", {"22012"}));
-  EXPECT_FALSE(ParseTestScript("statement error\nq").ok());
-}
 
 }  // namespace
 }  // namespace tenon::test

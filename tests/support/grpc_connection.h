@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "tests/support/connection.h"
+#include "services/sqltest/connection.h"
 
 namespace tenon::test {
 

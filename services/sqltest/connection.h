@@ -1,5 +1,5 @@
-#ifndef TENON_TESTS_SUPPORT_CONNECTION_H_
-#define TENON_TESTS_SUPPORT_CONNECTION_H_
+#ifndef TENON_SERVICES_SQLTEST_CONNECTION_H_
+#define TENON_SERVICES_SQLTEST_CONNECTION_H_
 
 #include <string>
 #include <vector>
@@ -40,4 +40,4 @@ class Connection {
 
 }  // namespace tenon::test
 
-#endif  // TENON_TESTS_SUPPORT_CONNECTION_H_
+#endif  // TENON_SERVICES_SQLTEST_CONNECTION_H_

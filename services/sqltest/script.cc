@@ -1,6 +1,9 @@
-#include "tests/sql/script.h"
+#include "services/sqltest/script.h"
 
 #include <algorithm>
+#include <chrono>
+#include <map>
+#include <thread>
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -8,6 +11,9 @@
 
 namespace tenon::test {
 namespace {
+
+constexpr std::chrono::seconds kEventuallyLimit(30);
+constexpr std::chrono::milliseconds kEventuallyPause(20);
 
 bool ReadHeading(const std::vector<std::string>& words, Record& record) {
   if (words.size() < 2 || words.size() > 3) return false;
@@ -19,7 +25,8 @@ bool ReadHeading(const std::vector<std::string>& words, Record& record) {
   if (words[0] == "query") {
     record.column_count = words[1].size();
     record.any_order = last == "rowsort";
-    return record.any_order || last == "nosort" || last.empty();
+    record.eventually = last == "eventually";
+    return record.any_order || record.eventually || last == "nosort" || last.empty();
   }
   record.row_count = last;
   return words[0] == "statement" && words[1] == (last.empty() ? "ok" : "count");
@@ -81,6 +88,26 @@ std::string Mismatch(const Record& record, const Answer& answer) {
   }
   if (actual == expected) return "";
   return Cat("expected:\n", absl::StrJoin(expected, "\n"), "\ngot:\n", absl::StrJoin(actual, "\n"));
+}
+
+void RunRecords(const std::vector<Record>& records,
+                const std::function<std::unique_ptr<Connection>()>& connect,
+                const std::function<void(const Record&, const std::string& mismatch)>& report) {
+  std::map<std::string, std::unique_ptr<Connection>> connections;
+  for (const Record& record : records) {
+    std::unique_ptr<Connection>& connection = connections[record.connection];
+    if (connection == nullptr) connection = connect();
+    const auto deadline = std::chrono::steady_clock::now() + kEventuallyLimit;
+    Answer answer = connection->Run(record.sql, record.copy_data);
+    while (record.eventually && answer.sqlstate.empty() && !Mismatch(record, answer).empty() &&
+           std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(kEventuallyPause);
+      answer = connection->Run(record.sql, record.copy_data);
+    }
+    if (const std::string mismatch = Mismatch(record, answer); !mismatch.empty())
+      report(record, mismatch);
+    if (answer.sqlstate == sqlstate::kConnectionFailure) return;
+  }
 }
 
 }  // namespace tenon::test
