@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,6 +19,7 @@ Status ErrnoError(std::string_view action, const std::string& path) {
   const int code = errno;
   const char* state = sqlstate::kIoError;
   if (code == ENOSPC || code == EDQUOT) state = sqlstate::kDiskFull;
+  if (code == EMFILE || code == ENFILE) state = sqlstate::kInsufficientResources;
   if (code == ENOENT) state = sqlstate::kUndefinedFile;
   return SqlError(state, "could not ", action, " ", Quoted(path), ": ",
                   std::generic_category().message(code));
@@ -47,6 +49,21 @@ class LocalFile : public File {
       done += count;
     }
     return done;
+  }
+
+  StatusOr<size_t> ReadScattered(uint64_t offset, std::span<const std::span<char>> into) override {
+    constexpr size_t kMaxParts = 64;
+    if (into.size() > kMaxParts) return File::ReadScattered(offset, into);
+    iovec parts[kMaxParts];
+    size_t total = 0;
+    for (size_t i = 0; i < into.size(); ++i) {
+      parts[i] = {into[i].data(), into[i].size()};
+      total += into[i].size();
+    }
+    const ssize_t count =
+        preadv(descriptor_, parts, static_cast<int>(into.size()), static_cast<off_t>(offset));
+    // Anything short of success is rare, and Read knows what it means.
+    return static_cast<size_t>(count) == total ? total : File::ReadScattered(offset, into);
   }
 
   Status Write(uint64_t offset, std::string_view bytes) override {
@@ -155,6 +172,16 @@ class LocalFileSystem : public FileSystem {
 };
 
 }  // namespace
+
+StatusOr<size_t> File::ReadScattered(uint64_t offset, std::span<const std::span<char>> into) {
+  size_t done = 0;
+  for (const std::span<char> part : into) {
+    ASSIGN_OR_RETURN(const size_t size, Read(offset + done, part));
+    done += size;
+    if (size < part.size()) break;
+  }
+  return done;
+}
 
 FileSystem& FileSystem::Local() {
   static auto* const local = new LocalFileSystem;

@@ -20,6 +20,8 @@ class File {
 
   // Returns the bytes read, which are fewer than asked for only at the end of the file.
   virtual StatusOr<size_t> Read(uint64_t offset, std::span<char> into) = 0;
+  // As Read, into one buffer after another.
+  virtual StatusOr<size_t> ReadScattered(uint64_t offset, std::span<const std::span<char>> into);
   virtual Status Write(uint64_t offset, std::string_view bytes) = 0;
   // Sets disk space aside, so that writing the range cannot find the disk full. Keeps the size.
   virtual Status Reserve(uint64_t offset, uint64_t size) = 0;
@@ -35,7 +37,8 @@ class File {
 
 enum class OpenMode { kExisting, kCreate /* if it is missing */ };
 
-// Thread-safe. A missing file or directory is 58P01.
+// Thread-safe. A missing file or directory is 58P01. With no descriptor to spare a call fails with
+// 53000, having opened and synced nothing.
 class FileSystem {
  public:
   // The machine's own.

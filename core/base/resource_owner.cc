@@ -64,18 +64,39 @@ bool ResourceOwner::ForgetInTable(Entry entry) {
   return true;
 }
 
-void ResourceOwner::ReleaseAll(const LeakReporter& report) {
-  const auto release = [&](Entry entry) {
-    if (report) report(*entry.kind, entry.handle);
-    entry.kind->release(entry.kind->context, entry.handle);
-  };
-  while (recent_count_ > 0) release(recent_[--recent_count_]);
+bool ResourceOwner::ForgetOlder(Entry entry) {
+  if (ForgetInTable(entry)) return true;
+  for (ResourceOwner* above = parent_; above != nullptr; above = above->parent_) {
+    if (above->ForgetRecent(entry) || above->ForgetInTable(entry)) return true;
+  }
+  return false;
+}
+
+template <typename Take>
+void ResourceOwner::Drain(Take take) {
+  for (size_t i = std::exchange(recent_count_, 0); i-- > 0;) take(recent_[i]);
   if (capacity_ == 0) return;
   for (size_t i = 0; i < capacity_; ++i) {
-    for (size_t n = 0; n < table_[i].count; ++n) release(table_[i].entry);
+    for (size_t n = 0; n < table_[i].count; ++n) take(table_[i].entry);
   }
   table_.reset();
   capacity_ = used_slots_ = table_count_ = 0;
+}
+
+void ResourceOwner::ReleaseAll(const LeakReporter& report) {
+  const auto release = [](Entry entry) { entry.kind->release(entry.kind->context, entry.handle); };
+  if (!report) return Drain(release);
+  Drain([&](Entry entry) {
+    report(*entry.kind, entry.handle);
+    release(entry);
+  });
+}
+
+void ResourceOwner::PassToParent() {
+  Drain([this](Entry entry) {
+    parent_->Reserve();
+    parent_->Remember(*entry.kind, entry.handle);
+  });
 }
 
 }  // namespace tenon

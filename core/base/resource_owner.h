@@ -23,7 +23,8 @@ class ResourceOwner {
  public:
   using LeakReporter = std::function<void(const ResourceKind&, uint64_t handle)>;
 
-  ResourceOwner() = default;
+  // `parent` owns the enclosing piece of work, and outlives this object.
+  explicit ResourceOwner(ResourceOwner* parent = nullptr) : parent_(parent) {}
   ResourceOwner(const ResourceOwner&) = delete;
   ResourceOwner& operator=(const ResourceOwner&) = delete;
   ~ResourceOwner() { ReleaseAll(); }
@@ -36,19 +37,15 @@ class ResourceOwner {
   void Remember(const ResourceKind& kind, uint64_t handle) {
     recent_[recent_count_++] = {&kind, handle};
   }
-  // Stops tracking a resource without releasing it. False if it is not held.
+  // Stops tracking a resource without releasing it, here or in an ancestor. False if none has it.
   bool Forget(const ResourceKind& kind, uint64_t handle) {
-    for (size_t i = recent_count_; i-- > 0;) {
-      if (recent_[i].handle == handle && recent_[i].kind == &kind) {
-        recent_[i] = recent_[--recent_count_];
-        return true;
-      }
-    }
-    return ForgetInTable({&kind, handle});
+    return ForgetRecent({&kind, handle}) || ForgetOlder({&kind, handle});
   }
 
   // Releases everything, in no particular order, telling `report` of each first.
   void ReleaseAll(const LeakReporter& report = nullptr);
+  // Hands everything over to the parent.
+  void PassToParent();
   size_t size() const { return recent_count_ + table_count_; }
 
  private:
@@ -62,12 +59,26 @@ class ResourceOwner {
     size_t count;
   };
 
+  bool ForgetRecent(Entry entry) {
+    for (size_t i = recent_count_; i-- > 0;) {
+      if (recent_[i].handle == entry.handle && recent_[i].kind == entry.kind) {
+        recent_[i] = recent_[--recent_count_];
+        return true;
+      }
+    }
+    return false;
+  }
+  bool ForgetOlder(Entry entry);
+  template <typename Take>
+  void Drain(Take take);
   void MoveRecentToTable();
   bool ForgetInTable(Entry entry);
   size_t Home(Entry entry) const;
   Slot& Probe(Entry entry);
 
-  size_t recent_count_ = 0;
+  ResourceOwner* const parent_;
+  // Not of a handle's type, so that storing a handle cannot alias it.
+  uint32_t recent_count_ = 0;
   Entry recent_[kRecent];
   std::unique_ptr<Slot[]> table_;
   size_t capacity_ = 0;  // A power of two.

@@ -28,17 +28,26 @@ StatusOr<EntryStatus> Heap::CheckEntry(const Transaction& asker, RowId entry) {
     if (inserter.aborted()) break;
     const RowId row = MakeRowId(PageOf(entry), number);
     if (inserter.running() && !inserter.RunsIn(session)) {
-      return EntryStatus{EntryStatus::kInDoubt, row, version.inserter};
+      return EntryStatus{EntryStatus::kInDoubt, row, version.inserter, retractions_};
     }
     const TxnState deleter = transactions_.StateOf(version.deleter);
     if (deleter.aborted()) return EntryStatus{EntryStatus::kLive, row};
     if (deleter.running() && !deleter.RunsIn(session)) {
-      return EntryStatus{EntryStatus::kInDoubt, row, version.deleter};
+      return EntryStatus{EntryStatus::kInDoubt, row, version.deleter, retractions_};
     }
     if (!deleter.CommittedBy(transactions_.horizon())) status.kind = EntryStatus::kDeleted;
     number = page.ChainNext(version);
   }
   return status;
+}
+
+Status Heap::AwaitEntry(Transaction& asker, const EntryStatus& status) {
+  return asker.WaitFor(status.wait_for, [&] { return retractions_ != status.retractions; });
+}
+
+void Heap::NoteRetraction(Transaction& writer) {
+  ++retractions_;
+  writer.WakeWaiters();
 }
 
 StatusOr<RowId> Heap::FindVisibleVersion(const Snapshot& snapshot, RowId version) {

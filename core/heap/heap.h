@@ -29,6 +29,7 @@ struct HeapFile {
 struct HeapActivity {
   std::atomic<int64_t> dead_rows = 0;
   std::atomic<int64_t> inserts_since_vacuum = 0;
+  std::atomic<int64_t> deletes_since_vacuum = 0;
   std::atomic<int64_t> changes_since_analyze = 0;
   std::atomic<int64_t> rows_at_vacuum = 0;
   std::atomic<PageNumber> pages_at_vacuum = 0;
@@ -42,11 +43,12 @@ struct EntryStatus {
     kDead,     // Nothing that any snapshot can see: the entry may be removed.
     kDeleted,  // Nothing that counts against a unique key.
     kLive,     // `row`, committed or the asker's own.
-    kInDoubt,  // It depends on `wait_for`: drop all latches, Transaction::WaitFor it, and retry.
+    kInDoubt,  // It depends on `wait_for`: drop all latches, Heap::AwaitEntry, and retry.
   };
   Kind kind = kDead;
   RowId row = kNoRow;
   TxnId wait_for = 0;
+  uint64_t retractions = 0;  // The heap's count at the time.
 };
 
 // A table's row versions. Thread-safe; read through HeapReader and changed through HeapWriter.
@@ -65,6 +67,11 @@ class Heap {
 
   // For unique checks. It never waits for a lock, so an index page may be latched meanwhile.
   StatusOr<EntryStatus> CheckEntry(const Transaction& asker, RowId entry);
+  // Waits until an entry that was in doubt is worth checking again. Fails as Transaction::Lock
+  // does.
+  Status AwaitEntry(Transaction& asker, const EntryStatus& status);
+  // After `writer` has taken back a row that others may be waiting on.
+  void NoteRetraction(Transaction& writer);
 
   // Follows updates from a version that a held snapshot saw to the one that `snapshot` sees, if
   // any.
@@ -84,6 +91,7 @@ class Heap {
   HeapFile rows_;
   HeapFile large_values_;
   std::atomic<bool> has_had_row_locks_ = false;
+  std::atomic<uint64_t> retractions_ = 0;
   alignas(64) HeapActivity activity_;
 };
 

@@ -1,8 +1,8 @@
 // The stored form of heap pages and rows. Every accessor stays within kReadableBytes of the page,
+// whatever its bytes are, so all are safe on an optimistic read.
 #ifndef TENON_CORE_HEAP_HEAP_PAGE_H_
 #define TENON_CORE_HEAP_HEAP_PAGE_H_
 
-// whatever its bytes are, so all are safe on an optimistic read.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>

@@ -302,6 +302,7 @@ StatusOr<uint32_t> HeapReader::Next(uint32_t max_rows) {
   while (filled < max_rows && (filled == 0 || arena_->used_bytes() < kBatchBytes)) {
     if (page_ == end_page_ && (dispenser_ == nullptr || !dispenser_->Take(page_, end_page_))) break;
     if (interrupt_ != nullptr && interrupt_->pending()) RETURN_IF_ERROR(PollInterrupt());
+    heap_->rows().data->ReadAhead(page_, end_page_, access_);
     if (const char* next = heap_->rows().data->Peek(page_ + 1)) {
       for (size_t line = 0; line < 4; ++line) __builtin_prefetch(next + 64 * line);
     }

@@ -99,6 +99,7 @@ Status HeapWriter::Retract(RowId row) {
   change.WriteValue(claim.guard, claim.slot.offset + offsetof(RowHeader, inserter), TxnId{0});
   RETURN_IF_ERROR(change.Commit());
   claim.guard.Release();
+  heap_->NoteRetraction(*transaction_);
   Count(heap_->activity().dead_rows, 1);
   return DeleteLargeValues(id, /*only_replaced=*/false);
 }
@@ -188,6 +189,7 @@ StatusOr<RowOutcome> HeapWriter::Delete(RowId version, bool moving_to_other_part
       RowHeader::kKeyGone | (moving_to_other_partition ? RowHeader::kMovedAway : 0);
   RETURN_IF_ERROR(MarkDeleted(claim, id, flags, kNoRow));
   Count(heap_->activity().dead_rows, 1);
+  Count(heap_->activity().deletes_since_vacuum, 1);
   Count(heap_->activity().changes_since_analyze, 1);
   if (claim.header.Has(RowHeader::kHasLargeValues)) {
     old_row_.assign(claim.row(), claim.slot.size);

@@ -57,6 +57,9 @@ class HeapWriter {
   }
   // The percentage of a page that inserts fill.
   void set_fill_factor(int percent) { spare_bytes_ = kPageSize * (100 - percent) / 100; }
+  // Lets Update and Lock go past an update of no key whose commit only waits for the disk. The
+  // caller takes on the duties that Transaction::Overtake states.
+  void set_may_overtake(bool may) { may_overtake_ = may; }
 
   // `columns` has a vector for each column of the layout, or null for a dropped one. Sets `ids[r]`
   // for each r of `rows`. Large values are compressed or moved out of line. One log record a page.
@@ -93,6 +96,7 @@ class HeapWriter {
   Heap* heap_ = nullptr;
   const RowLayout* layout_ = nullptr;
   size_t spare_bytes_ = 0;
+  bool may_overtake_ = false;
   // Where pruning last freed nothing, which stays so while that writer runs, as a rule.
   std::pair<TxnId, PageNumber> unprunable_{};
   RowEncoder encoder_;

@@ -1,9 +1,9 @@
 // Values too long for a row. They are compressed with LZ4 and, if still too long, cut into chunks:
+// rows of the heap's companion file, each pointing at the next. A row's versions share the chunks
+// until one replaces the value, and then the chunks are deleted, and vacuumed, like any row.
 #ifndef TENON_CORE_HEAP_LARGE_VALUE_H_
 #define TENON_CORE_HEAP_LARGE_VALUE_H_
 
-// rows of the heap's companion file, each pointing at the next. A row's versions share the chunks
-// until one replaces the value, and then the chunks are deleted, and vacuumed, like any row.
 #include <cstdint>
 #include <optional>
 #include <span>

@@ -17,8 +17,9 @@ std::string SaveMaps(Heap& heap) {
   std::string saved;
   HeapActivity& activity = heap.activity();
   if (!activity.maps_complete) return saved;
-  for (const auto* counter : {&activity.dead_rows, &activity.inserts_since_vacuum,
-                              &activity.changes_since_analyze, &activity.rows_at_vacuum}) {
+  for (const auto* counter :
+       {&activity.dead_rows, &activity.inserts_since_vacuum, &activity.changes_since_analyze,
+        &activity.rows_at_vacuum, &activity.deletes_since_vacuum}) {
     PutNumber(saved, std::max<int64_t>(*counter, 0));
   }
   PutNumber(saved, activity.pages_at_vacuum);
@@ -34,8 +35,9 @@ std::string SaveMaps(Heap& heap) {
 void RestoreMaps(std::string_view saved, Heap& heap) {
   Decoder decoder(saved);
   HeapActivity& activity = heap.activity();
-  for (auto* counter : {&activity.dead_rows, &activity.inserts_since_vacuum,
-                        &activity.changes_since_analyze, &activity.rows_at_vacuum}) {
+  for (auto* counter :
+       {&activity.dead_rows, &activity.inserts_since_vacuum, &activity.changes_since_analyze,
+        &activity.rows_at_vacuum, &activity.deletes_since_vacuum}) {
     *counter = static_cast<int64_t>(decoder.Number());
   }
   activity.pages_at_vacuum = static_cast<PageNumber>(decoder.Number());

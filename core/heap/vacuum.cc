@@ -33,6 +33,9 @@ class FileVacuum {
     VacuumResult result;
     for (PageNumber page = 0; page < page_count; ++page) {
       if (trust_maps && file_.visibility.IsAllVisible(page)) continue;
+      if (!trust_maps || !file_.visibility.IsAllVisible(page + 1)) {
+        file_.data->ReadAhead(page, page_count, Access::kBulk);
+      }
       ASSIGN_OR_RETURN(const PruneResult pruned, Prune(page, indexed_ ? nullptr : &every_slot));
       ++result.scanned_pages;
       result.live_rows += pruned.live_rows;
@@ -112,6 +115,7 @@ StatusOr<VacuumResult> VacuumHeap(Transaction& transaction, Heap& heap,
   HeapActivity& activity = heap.activity();
   const int64_t dead_before = activity.dead_rows;
   const int64_t inserts_before = activity.inserts_since_vacuum;
+  const int64_t deletes_before = activity.deletes_since_vacuum;
   const PageNumber page_count = heap.page_count();
   ASSIGN_OR_RETURN(VacuumResult result, FileVacuum(transaction, heap, heap.rows(), options).Run());
   ASSIGN_OR_RETURN(const VacuumResult chunks,
@@ -123,6 +127,7 @@ StatusOr<VacuumResult> VacuumHeap(Transaction& transaction, Heap& heap,
   }
   activity.dead_rows += result.unremovable_rows + chunks.unremovable_rows - dead_before;
   activity.inserts_since_vacuum -= inserts_before;
+  activity.deletes_since_vacuum -= deletes_before;
   activity.maps_complete = true;
   RETURN_IF_ERROR(TruncateEmptyTail(heap.rows(), options));
   RETURN_IF_ERROR(TruncateEmptyTail(heap.large_values(), options));
@@ -146,6 +151,7 @@ StatusOr<int64_t> CopyHeap(Transaction& transaction, Heap& from, const RowLayout
   std::string copy(kReadableBytes, '\0');
   for (PageNumber page_number = 0; page_number < from.page_count(); ++page_number) {
     RETURN_IF_ERROR(transaction.interrupt().Check());
+    from.rows().data->ReadAhead(page_number, kNoPage, Access::kBulk);
     ASSIGN_OR_RETURN(ReadGuard source, from.rows().data->LockForRead(page_number, Access::kBulk));
     std::memcpy(copy.data(), source.bytes(), kPageSize);
     source.Release();

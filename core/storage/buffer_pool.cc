@@ -17,6 +17,7 @@ namespace {
 // that the log has usually been flushed past a dirty one.
 constexpr size_t kMaxColdPages = 2048;
 constexpr size_t kWritebackPages = 1024;
+constexpr size_t kPoolPagesPerRunPage = 128;
 constexpr int kMaxSweeps = 2000;
 
 }  // namespace
@@ -133,6 +134,34 @@ Status BufferPool::ReadInto(Frame& frame) {
   if (!IsPageIntact(frame.bytes, file.id(), page)) return file.Corrupt(page, "wrong checksum");
   frame.lsn.store(Load<Lsn>(frame.bytes), std::memory_order_relaxed);
   return OkStatus();
+}
+
+void BufferPool::ReadRun(DataFile& file, PageNumber first, PageNumber end, Access access) {
+  if (first + 1 >= end) return;
+  const auto descriptor = storage_.files().Descriptor(file, OpenMode::kExisting);
+  if (!descriptor.ok()) return;
+  // Many scans at once must not latch all of a small pool.
+  const size_t limit = std::min<size_t>({kMaxRunPages, size_ / kPoolPagesPerRunPage, end - first});
+  Frame* frames[kMaxRunPages];
+  std::span<char> buffers[kMaxRunPages];
+  size_t count = 0;
+  for (; count < limit && file.frame_numbers_.Get(first + count) == 0; ++count) {
+    frames[count] = Install(file, first + count, access).value_or(nullptr);
+    if (frames[count] == nullptr) break;
+    buffers[count] = {frames[count]->bytes, kPageSize};
+  }
+  const size_t read_pages =
+      (*descriptor)->ReadScattered(uint64_t{first} * kPageSize, {buffers, count}).value_or(0) /
+      kPageSize;
+  reads_.fetch_add(read_pages, std::memory_order_relaxed);
+  file.disk_reads_.fetch_add(read_pages, std::memory_order_relaxed);
+  for (size_t i = 0; i < count; ++i) {
+    Frame& frame = *frames[i];
+    const bool intact = i < read_pages && IsPageIntact(frame.bytes, file.id(), first + i);
+    intact ? frame.lsn.store(Load<Lsn>(frame.bytes), std::memory_order_relaxed) : Unmap(frame);
+    frame.EndChange();
+    intact ? frame.latch.Unlock() : Abandon(frame);
+  }
 }
 
 void BufferPool::Unmap(Frame& frame) {

@@ -29,6 +29,8 @@ class BufferPool {
   StatusOr<Frame*> Acquire(DataFile& file, PageNumber page, bool shared, Access access);
   // The page's frame, exclusively latched, with arbitrary contents if it was not cached.
   StatusOr<Frame*> AcquireToOverwrite(DataFile& file, PageNumber page, Access access);
+  // Caches consecutive pages from `first`, up to one that is cached or fails, with one read.
+  void ReadRun(DataFile& file, PageNumber first, PageNumber end, Access access);
   // Empties an exclusively latched frame without writing it, and unlatches it.
   void Abandon(Frame& frame);
   void Discard(DataFile& file, PageNumber first, PageNumber end);

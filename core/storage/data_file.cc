@@ -42,6 +42,10 @@ Status DataFile::ReadSlowly(PageNumber page, OptimisticPage& out, Access access)
   return OkStatus();
 }
 
+void DataFile::ReadRun(PageNumber first, PageNumber end, Access access) {
+  storage_.pool().ReadRun(*this, first, std::min(end, page_count()), access);
+}
+
 StatusOr<PinGuard> DataFile::Pin(PageNumber page) {
   if (OptimisticPage seen; TryReadCached(page, seen)) {
     Frame& frame = frames_[seen.frame - frames_];

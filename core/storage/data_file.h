@@ -58,6 +58,12 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
     return BytesOf(number);
   }
 
+  // For a scan: if `first` is not cached, reads it and some of the uncached pages after it, below
+  // `end`, in one call. Failures are left for the reader of each page to meet. Hold no latch.
+  void ReadAhead(PageNumber first, PageNumber end, Access access) {
+    if (frame_numbers_.Get(first) == 0) ReadRun(first, end, access);
+  }
+
   StatusOr<PinGuard> Pin(PageNumber page);
   StatusOr<ReadGuard> LockForRead(PageNumber page, Access access = Access::kNormal);
   StatusOr<WriteGuard> LockForWrite(PageNumber page, Access access = Access::kNormal);
@@ -87,6 +93,14 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
 
   // Pages read from disk so far.
   uint64_t disk_reads() const { return disk_reads_.load(std::memory_order_relaxed); }
+  // Those of them that no earlier call has returned.
+  uint64_t TakeUnreportedReads() {
+    uint64_t reported = reported_reads_.load();
+    for (uint64_t now = disk_reads(); now > reported;) {
+      if (reported_reads_.compare_exchange_weak(reported, now)) return now - reported;
+    }
+    return 0;
+  }
 
  private:
   friend class BufferPool;
@@ -102,6 +116,7 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
     if (usage < kMaxUsage) frame.usage.store(usage + 1, std::memory_order_relaxed);
   }
   Status ReadSlowly(PageNumber page, OptimisticPage& out, Access access);
+  void ReadRun(PageNumber first, PageNumber end, Access access);
   Status ReserveSpace(PageNumber page);
   StatusOr<Lsn> LogPageCount(PageNumber page_count);
 
@@ -119,6 +134,7 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
   Latch extension_latch_;
   PageNumber reserved_pages_;  // Under `extension_latch_`.
   std::atomic<uint64_t> disk_reads_ = 0;
+  std::atomic<uint64_t> reported_reads_ = 0;
   Latch sync_latch_;
   std::atomic<bool> needs_sync_ = false;
   std::atomic<bool> dropped_ = false;

@@ -56,8 +56,17 @@ Status Transaction::LogAndPublish() {
     RETURN_IF_ERROR(std::exchange(before_commit_[i], nullptr)());
   }
   if (!ids_.empty() || !created_files_.empty() || !dropped_files_.empty()) {
-    return manager_.Commit({ids_, created_files_, dropped_files_, options_.synchronous_commit},
-                           commit_record_);
+    // A dropped file is unlinked next, which must not come before its commit.
+    const bool synchronous = options_.synchronous_commit || !dropped_files_.empty();
+    if (!synchronous) RETURN_IF_ERROR(AwaitOvertaken());
+    // What hooks and files stand for, such as a changed catalog, others must not run ahead of.
+    const bool only_rows = on_commit_.empty() && created_files_.empty() && dropped_files_.empty();
+    TransactionManager::PendingCommit commit{ids_, created_files_, dropped_files_, synchronous,
+                                             synchronous && only_rows};
+    RETURN_IF_ERROR(manager_.Log(commit, commit_record_));
+    if (!synchronous) return OkStatus();
+    if (commit.may_be_overtaken) WakeWaiters();
+    return manager_.Complete(commit);
   }
   if (flush_at_commit_ == 0 || !options_.synchronous_commit) return OkStatus();
   return storage().wal().FlushTo(flush_at_commit_);
@@ -73,9 +82,10 @@ Status Transaction::Commit() {
   }
   // NOLINTNEXTLINE(modernize-loop-convert): a hook may add hooks.
   for (size_t i = 0; i < on_commit_.size(); ++i) std::exchange(on_commit_[i], nullptr)();
+  EndResourcesSince(1, /*release=*/false);
   if (resources_.size() != 0) resources_.ReleaseAll(options_.report_leak);
   for (const FileId file : dropped_files_) storage().DropFile(file);
-  if (!ids_.empty()) manager_.locks_->WakeWatchers(*locker_);
+  if (!ids_.empty()) WakeWaiters();
   locker_->ReleaseTo(0);
   Finish();
   return OkStatus();
@@ -83,12 +93,14 @@ Status Transaction::Commit() {
 
 void Transaction::Abort() {
   if (!active_) return;
+  EndResourcesSince(1, /*release=*/true);
   resources_.ReleaseAll();
   UndoTo({});
   Finish();
 }
 
 void Transaction::UndoTo(const Mark& mark) {
+  AwaitOvertaken().IgnoreError();  // The error that led here may tell of an overtaken row.
   manager_.Abort(std::span(ids_).subspan(mark.ids));
   while (on_abort_.size() > mark.on_abort) {
     const std::function<void()> hook = std::move(on_abort_.back());
@@ -98,7 +110,7 @@ void Transaction::UndoTo(const Mark& mark) {
   for (const FileId file : std::span(created_files_).subspan(mark.created_files)) {
     storage().DropFile(file);
   }
-  if (ids_.size() > mark.ids) manager_.locks_->WakeWatchers(*locker_);
+  if (ids_.size() > mark.ids) WakeWaiters();
   locker_->ReleaseTo(mark.locks);
   ids_.resize(mark.ids);
   current_id_ = 0;
@@ -111,7 +123,7 @@ void Transaction::UndoTo(const Mark& mark) {
 void Transaction::Finish() {
   active_ = has_taken_snapshot_ = holds_snapshot_ = command_wrote_ = false;
   command_ = 0;
-  current_id_ = flush_at_commit_ = 0;
+  current_id_ = flush_at_commit_ = overtaken_ = 0;
   ids_.clear();
   savepoints_.clear();
   created_files_.clear();
@@ -132,6 +144,8 @@ size_t Transaction::DefineSavepoint() {
 void Transaction::RollbackTo(size_t savepoint) {
   TENON_CHECK(savepoint >= 1 && savepoint <= savepoints_.size());
   savepoints_.resize(savepoint);
+  // A held snapshot is an older cursor's, which may go on using what it has acquired since.
+  EndResourcesSince(savepoint, /*release=*/held_csns_.empty());
   UndoTo(savepoints_.back());
 }
 
@@ -139,6 +153,29 @@ void Transaction::RollbackTo(size_t savepoint) {
 void Transaction::ReleaseSavepoint(size_t savepoint) {
   TENON_CHECK(savepoint >= 1 && savepoint <= savepoints_.size());
   savepoints_.resize(savepoint - 1);
+  EndResourcesSince(savepoint, /*release=*/false);
+}
+
+ResourceOwner& Transaction::resources() {
+  const bool nested = !nested_resources_.empty();
+  ResourceOwner& newest = nested ? *nested_resources_.back().owner : resources_;
+  if (savepoints_.size() == (nested ? nested_resources_.back().savepoint : 0)) return newest;
+  nested_resources_.push_back({savepoints_.size(), std::make_unique<ResourceOwner>(&newest)});
+  return *nested_resources_.back().owner;
+}
+
+// What is not released comes to belong to the savepoint before.
+void Transaction::EndResourcesSince(size_t savepoint, bool release) {
+  while (!nested_resources_.empty() && nested_resources_.back().savepoint >= savepoint) {
+    NestedResources& newest = nested_resources_.back();
+    const size_t outer = nested_resources_.size() > 1 ? nested_resources_.end()[-2].savepoint : 0;
+    if (!release && outer + 1 < savepoint) {
+      newest.savepoint = savepoint - 1;
+      return;
+    }
+    release ? newest.owner->ReleaseAll() : newest.owner->PassToParent();
+    nested_resources_.pop_back();
+  }
 }
 
 Csn Transaction::AcquireCsn() {
@@ -161,6 +198,11 @@ CommandId Transaction::NextCommand() {
 }
 
 void Transaction::BeginStatement() {
+  AwaitOvertaken().IgnoreError();  // A failed log stops the server.
+  BeginBlindStatement();
+}
+
+void Transaction::BeginBlindStatement() {
   snapshot_.command = NextCommand();
   if (has_taken_snapshot_ && isolation_ == Isolation::kRepeatableRead) return;
   snapshot_.csn = AcquireCsn();
@@ -183,6 +225,7 @@ HeldSnapshot Transaction::Hold(const Snapshot& snapshot) {
 }
 
 HeldSnapshot Transaction::HoldLatest() {
+  AwaitOvertaken().IgnoreError();
   return Hold({AcquireCsn(), NextCommand(), session_number()});
 }
 
@@ -240,19 +283,37 @@ uint64_t Transaction::lock_waits() const { return locker_->wait_count(); }
 bool Transaction::IsBlockingOthers() const { return manager_.locks_->IsBlockingOthers(*locker_); }
 
 Status Transaction::WaitFor(TxnId id) {
+  return WaitFor(id, [] { return false; });
+}
+
+Status Transaction::WaitToOvertake(TxnId id) {
+  return WaitFor(id, [this, id] { return manager_.OvertakableCommit(id) != 0; });
+}
+
+Status Transaction::WaitFor(TxnId id, const std::function<bool()>& done) {
   while (true) {
     const TxnState state = manager_.StateOf(id);
-    if (!state.running()) return OkStatus();
+    if (!state.running() || done()) return OkStatus();
     TENON_CHECK(state.session() != session_number());
     if (state.session() == 0) {
       std::this_thread::yield();  // It is being published.
       continue;
     }
-    RETURN_IF_ERROR(manager_.locks_->AwaitSession(*locker_, state.session(), id, [this, id] {
-      return !manager_.commit_log().Get(id).running();
+    RETURN_IF_ERROR(manager_.locks_->AwaitSession(*locker_, state.session(), id, [&] {
+      return !manager_.commit_log().Get(id).running() || done();
     }));
   }
 }
+
+void Transaction::WakeWaiters() { manager_.locks_->WakeWatchers(*locker_); }
+
+bool Transaction::Overtake(TxnId id) {
+  const Lsn end = manager_.OvertakableCommit(id);
+  overtaken_ = std::max(overtaken_, end);
+  return end != 0;
+}
+
+Status Transaction::FlushOvertaken() { return manager_.PublishUpTo(std::exchange(overtaken_, 0)); }
 
 Status Transaction::WaitForLockHolders(const LockTag& tag, LockMode mode) {
   return manager_.locks_->AwaitHolders(*locker_, tag, mode);

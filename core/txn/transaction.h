@@ -87,6 +87,8 @@ class Transaction {
   // Starts a command and sets `snapshot()`: a new one under READ COMMITTED, the first one's commits
   // under REPEATABLE READ. Call it again after waiting for table locks.
   void BeginStatement();
+  // The same for a statement whose outcome depends on no snapshot: it skips AwaitOvertaken.
+  void BeginBlindStatement();
   // Lets vacuum go past a READ COMMITTED snapshot. Ending the transaction does so too.
   void EndStatement();
   const Snapshot& snapshot() const { return snapshot_; }
@@ -124,10 +126,25 @@ class Transaction {
 
   // These wait, and fail, as Lock does. Until `id` has committed or aborted:
   Status WaitFor(TxnId id);
+  // Or until `done`, which must be quick. Whoever makes it true calls WakeWaiters.
+  Status WaitFor(TxnId id, const std::function<bool()>& done);
+  // Until `id` has ended or can be overtaken:
+  Status WaitToOvertake(TxnId id);
   // Until the transactions that now hold `tag` in conflict with `mode` have ended:
   Status WaitForLockHolders(const LockTag& tag, LockMode mode);
   // Until no other session holds a snapshot older than `csn`:
   Status WaitForSnapshotsBefore(Csn csn);
+
+  // Has those who wait for this transaction look again.
+  void WakeWaiters();
+
+  // True if `id`'s commit is in the log and only waits for the disk. This transaction may then
+  // change its rows, as its own commit will come later in the log, but must let nothing of them out
+  // before AwaitOvertaken.
+  bool Overtake(TxnId id);
+  // Returns once the overtaken commits are durable and visible. Taking a snapshot and ending or
+  // rolling back do this. It fails only if the log has.
+  Status AwaitOvertaken() { return overtaken_ == 0 ? OkStatus() : FlushOvertaken(); }
 
   // A new, empty file, which goes again if the transaction aborts or the server crashes first.
   StatusOr<std::shared_ptr<DataFile>> CreateFile();
@@ -149,8 +166,8 @@ class Transaction {
   // In reverse order, while locks are still held.
   void OnAbort(std::function<void()> hook);
 
-  // Released when the transaction ends.
-  ResourceOwner& resources() { return resources_; }
+  // Released when the transaction ends, or rolls back past the savepoint that is now the newest.
+  ResourceOwner& resources();
   Options& options() { return options_; }
   Interrupt& interrupt() const { return interrupt_; }
   TransactionManager& manager() const { return manager_; }
@@ -167,7 +184,15 @@ class Transaction {
     size_t before_commit = 0, on_commit = 0, on_abort = 0;
   };
 
+  // What has been acquired since a savepoint.
+  struct NestedResources {
+    size_t savepoint;
+    std::unique_ptr<ResourceOwner> owner;
+  };
+
   Status AssignId();
+  Status FlushOvertaken();
+  void EndResourcesSince(size_t savepoint, bool release);
   Csn AcquireCsn();
   void PublishOldestSnapshot();
   Status LogAndPublish();
@@ -193,6 +218,7 @@ class Transaction {
   TxnId current_id_ = 0;
   std::vector<TxnId> ids_;  // Those not rolled back, ascending. The first is the top-level id.
   Lsn flush_at_commit_ = 0;
+  Lsn overtaken_ = 0;  // The end of the last overtaken commit's record.
   std::vector<Mark> savepoints_;
   std::vector<FileId> created_files_;
   std::vector<FileId> dropped_files_;
@@ -201,6 +227,7 @@ class Transaction {
   std::vector<std::function<void()>> on_abort_;
   std::string commit_record_;
   ResourceOwner resources_;
+  std::vector<NestedResources> nested_resources_;  // Outermost first.
 };
 
 }  // namespace tenon

@@ -84,7 +84,10 @@ uint32_t TransactionManager::SessionWithSnapshotBefore(Csn csn, uint32_t asker) 
   return 0;
 }
 
-uint64_t TransactionManager::ReuseStamp() { return Publish({}); }
+uint64_t TransactionManager::ReuseStamp() {
+  LatchHolder hold(commit_latch_);
+  return Publish({});
+}
 
 bool TransactionManager::HasPassed(uint64_t stamp) {
   return stamp <= horizon() || stamp <= RefreshHorizon();
@@ -107,40 +110,66 @@ StatusOr<TxnId> TransactionManager::AssignId(uint32_t session) {
   return commit_log_.Assign(TxnState::Running(session));
 }
 
-StatusOr<Lsn> TransactionManager::LogCommit(const CommitRequest& request, std::string& record) {
-  BeginRecord(record, kCommit);
-  for (const std::span<const FileId> files : {request.created_files, request.dropped_files}) {
-    PutNumber(record, files.size());
-    for (const FileId file : files) PutNumber(record, file);
+Status TransactionManager::Log(PendingCommit& commit, std::string& scratch) {
+  BeginRecord(scratch, kCommit);
+  for (const std::span<const FileId> files : {commit.created_files, commit.dropped_files}) {
+    PutNumber(scratch, files.size());
+    for (const FileId file : files) PutNumber(scratch, file);
   }
   TxnId previous = 0;
-  for (const TxnId id : request.ids) PutNumber(record, id - std::exchange(previous, id));
-  ASSIGN_OR_RETURN(const Lsn lsn, storage_->wal().Append(record));
-  // A dropped file is unlinked next, which must not come before its commit.
-  if (request.synchronous || !request.dropped_files.empty()) {
-    RETURN_IF_ERROR(storage_->wal().FlushTo(lsn));
+  for (const TxnId id : commit.ids) PutNumber(scratch, id - std::exchange(previous, id));
+  checkpoint_gate_.LockShared();
+  const StatusOr<Lsn> end = storage_->wal().Append(scratch);
+  if (end.ok()) {
+    commit.end = *end;
+    LatchHolder hold(commit_latch_);
+    commit.synchronous ? pending_.push_back(&commit) : void(Publish(commit));
   }
-  return lsn;
+  checkpoint_gate_.UnlockShared();
+  return end.status();
 }
 
-Csn TransactionManager::Publish(std::span<const TxnId> ids) {
+Status TransactionManager::Complete(const PendingCommit& commit) {
+  Status flushed = PublishUpTo(commit.end);
+  if (flushed.ok()) return flushed;
   LatchHolder hold(commit_latch_);
+  // Another sync may have covered the record before the log failed.
+  return std::erase(pending_, &commit) == 0 ? OkStatus() : flushed;
+}
+
+Status TransactionManager::PublishUpTo(Lsn lsn) {
+  RETURN_IF_ERROR(storage_->wal().FlushTo(lsn));
+  LatchHolder hold(commit_latch_);
+  const Lsn durable = storage_->wal().durable();
+  size_t kept = 0;
+  for (const PendingCommit* commit : pending_) {
+    if (commit->end <= durable) {
+      Publish(*commit);
+    } else {
+      pending_[kept++] = commit;
+    }
+  }
+  pending_.resize(kept);
+  return OkStatus();
+}
+
+Csn TransactionManager::Publish(const PendingCommit& commit) {
+  for (const FileId file : commit.created_files) storage_->KeepFile(file, true);
+  for (const FileId file : commit.dropped_files) storage_->KeepFile(file, false);
   const Csn csn = last_csn_.load(std::memory_order_relaxed) + 1;
-  for (const TxnId id : ids) commit_log_.Set(id, TxnState::Committed(csn));
+  for (const TxnId id : commit.ids) commit_log_.Set(id, TxnState::Committed(csn));
   last_csn_ = csn;
   return csn;
 }
 
-Status TransactionManager::Commit(const CommitRequest& request, std::string& scratch) {
-  checkpoint_gate_.LockShared();
-  Status status = LogCommit(request, scratch).status();
-  if (status.ok()) {
-    for (const FileId file : request.created_files) storage_->KeepFile(file, true);
-    for (const FileId file : request.dropped_files) storage_->KeepFile(file, false);
-    Publish(request.ids);
+Lsn TransactionManager::OvertakableCommit(TxnId id) {
+  LatchHolder hold(commit_latch_);
+  for (const PendingCommit* commit : pending_) {
+    if (std::binary_search(commit->ids.begin(), commit->ids.end(), id)) {
+      return commit->may_be_overtaken ? commit->end : 0;
+    }
   }
-  checkpoint_gate_.UnlockShared();
-  return status;
+  return 0;
 }
 
 // Newest first: whoever finds a version aborted must find those made from it aborted too, or
@@ -153,9 +182,10 @@ std::vector<LockReport> TransactionManager::ListLocks() const { return locks_->L
 uint64_t TransactionManager::deadlock_count() const { return locks_->deadlock_count(); }
 
 std::string TransactionManager::SaveState() {
-  // Once through the gate, every commit that was logged before the checkpoint began is published.
+  // Once through the gate, every commit logged before the checkpoint began is pending or published.
   checkpoint_gate_.Lock();
   checkpoint_gate_.Unlock();
+  PublishUpTo(storage_->wal().end()).IgnoreError();  // The checkpoint checks the log's health.
   LatchHolder hold(id_latch_);
   std::string state;
   PutNumber(state, reserved_ids_end_);

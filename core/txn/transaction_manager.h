@@ -61,11 +61,14 @@ class TransactionManager : public LogClient {
  private:
   friend class Transaction;
 
-  struct CommitRequest {
+  // A commit on its way through the log. Any thread that finds its record durable publishes it.
+  struct PendingCommit {
     std::span<const TxnId> ids;
     std::span<const FileId> created_files;
     std::span<const FileId> dropped_files;
     bool synchronous;
+    bool may_be_overtaken;
+    Lsn end = 0;  // Of its record.
   };
 
   SessionSlot& AddSession();
@@ -73,9 +76,15 @@ class TransactionManager : public LogClient {
   // A session other than `asker` with a snapshot older than `csn`, or 0.
   uint32_t SessionWithSnapshotBefore(Csn csn, uint32_t asker);
   StatusOr<TxnId> AssignId(uint32_t session);
-  Status Commit(const CommitRequest& request, std::string& scratch);
-  StatusOr<Lsn> LogCommit(const CommitRequest& request, std::string& record);
-  Csn Publish(std::span<const TxnId> ids);
+  // Publishes a commit that is not synchronous. One that is must stay in place until Complete.
+  Status Log(PendingCommit& commit, std::string& scratch);
+  Status Complete(const PendingCommit& commit);
+  // Flushes the log, and publishes the pending commits that are then durable.
+  Status PublishUpTo(Lsn lsn);
+  // Needs `commit_latch_`.
+  Csn Publish(const PendingCommit& commit);
+  // The end of `id`'s commit record, if that is pending and may be overtaken; otherwise 0.
+  Lsn OvertakableCommit(TxnId id);
   void Abort(std::span<const TxnId> ids);
 
   Storage* storage_ = nullptr;
@@ -85,9 +94,10 @@ class TransactionManager : public LogClient {
   alignas(64) std::atomic<Csn> horizon_ = kFirstCsn;
   std::atomic<Csn> horizon_stale_at_ = 0;
 
-  alignas(64) Latch commit_latch_;  // Orders commits.
+  alignas(64) Latch commit_latch_;  // Orders commits, and guards `pending_`.
   Latch id_latch_;                  // Guards `commit_log_` and `reserved_ids_end_`.
-  Latch checkpoint_gate_;           // Shared from logging a commit to publishing it.
+  Latch checkpoint_gate_;  // Shared from logging a commit until it is pending or published.
+  std::vector<const PendingCommit*> pending_;  // Each after those that it has overtaken.
   CommitLog commit_log_;
   TxnId reserved_ids_end_ = 0;  // The log says that ids below this may have been used.
 
