@@ -84,8 +84,8 @@ std::string_view KindName(Kind kind) {
 
 decimal::Decimal Json::number() const {
   const Bytes stored = stored_number();
-  return decimal::IsSmall(stored) || string().size() > 3 ? decimal::Decimal::FromStored(stored)
-                                                         : decimal::Decimal();
+  return decimal::IsSmall(stored) || string().size() >= 3 ? decimal::Decimal::FromStored(stored)
+                                                          : decimal::Decimal();
 }
 
 std::string_view Json::Text(std::string& scratch) const {

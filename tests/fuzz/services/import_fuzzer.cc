@@ -28,6 +28,8 @@ class CheckingRemote : public Remote {
   StatusOr<std::vector<RemoteMetric>> Metrics(const std::string& /*prefix*/) override {
     return NotSupported("metrics");
   }
+  StatusOr<std::vector<RemotePlugin>> Plugins() override { return NotSupported("plugins"); }
+  Status LoadPlugin(const std::string& name) override { return NotSupported("plugins"); }
   bool connected() const override { return true; }
   std::string_view transaction_mark() const override { return ""; }
 };

@@ -44,6 +44,10 @@ class Harness {
       return Require(!HasSqlState(value.status(), sqlstate::kInternalError),
                      "errors are not internal");
 
+    // As in PostgreSQL, a POSIX zone such as "a19" gives a timetz an offset that no input accepts.
+    const Value sent = MustApply(TypeOperation::kSend, type, *value);
+    if (HasSqlState(Apply(TypeOperation::kReceive, type, sent).status(), "22009")) return;
+
     CheckTrip(type, *value, TypeOperation::kSend, TypeOperation::kReceive);
     // PostgreSQL's binary formats admit a few dates and offsets that its text formats do not.
     if (!binary) CheckTrip(type, *value, TypeOperation::kOutput, TypeOperation::kInput);
@@ -82,7 +86,8 @@ class Harness {
   IndexRegistry indexes_;
   SettingRegistry setting_registry_;
   const ServerContext server_{.registry = &registry_, .indexes = &indexes_};
-  PluginHost plugins_{server_, registry_, indexes_, setting_registry_, ""};
+  PluginHost plugins_{server_,           registry_, indexes_,
+                      setting_registry_, "",        [](const PluginOffer&) { return OkStatus(); }};
   Settings settings_{setting_registry_};
   Interrupt interrupt_;
   SessionContext session_{server_, settings_, interrupt_};
