@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <atomic>
+#include <deque>
 
 #include "core/index/callbacks.h"
 #include "core/index/index_maintenance.h"
+#include "core/runtime/worker_pool.h"
 
 namespace tenon {
 namespace {
@@ -9,24 +12,71 @@ namespace {
 // A sort key is the entry's key and then its row, big-endian.
 constexpr size_t kRowBytes = 6;
 
-// Sorts entries and hands them out again, checking a unique index for duplicates on the way.
-class SortedEntries {
- public:
-  SortedEntries(OpenIndex& index, const Table& table, size_t memory_bytes)
-      : index_(index), table_(table), sorter_(index.context(), memory_bytes) {}
+// One thread's part in a sorted build: it reads rows, and puts their entries in its own sorter.
+struct Collector {
+  Collector(SessionContext& owner, IndexRowSource rows, size_t memory_bytes)
+      : session(owner), source(rows), sorter(owner, memory_bytes) {}
 
-  Status Add(const tenon_index_entries& entries) {
-    for (uint32_t i = 0; i < entries.count; ++i) {
-      const uint64_t row = __builtin_bswap64(entries.rows[i] << (64 - 8 * kRowBytes));
-      last_key_.assign(View(entries.keys[i]))
-          .append(reinterpret_cast<const char*>(&row), kRowBytes);
-      RETURN_IF_ERROR(sorter_.Add(last_key_, View(entries.payloads[i])));
+  // Stops early once `failed` is set.
+  Status Run(const std::atomic<bool>& failed) {
+    while (!failed.load(std::memory_order_relaxed)) {
+      RETURN_IF_ERROR(session.CheckInterrupt());
+      ASSIGN_OR_RETURN(const IndexRows rows, source());
+      if (rows.batch.rows.empty()) break;
+      ASSIGN_OR_RETURN(const tenon_index_entries entries, maker->Make(rows));
+      for (uint32_t i = 0; i < entries.count; ++i) {
+        const uint64_t row = __builtin_bswap64(entries.rows[i] << (64 - 8 * kRowBytes));
+        RETURN_IF_ERROR(sorter.Add(View(entries.keys[i]),
+                                   {reinterpret_cast<const char*>(&row), kRowBytes},
+                                   View(entries.payloads[i])));
+      }
     }
     return OkStatus();
   }
 
-  Status Finish() {
-    last_key_.clear();
+  SessionContext& session;
+  IndexRowSource source;
+  std::unique_ptr<EntryMaker> maker;
+  Sorter sorter;
+  Status outcome;
+};
+
+// Sorts entries and hands them out again, checking a unique index for duplicates on the way.
+class SortedEntries {
+ public:
+  SortedEntries(OpenIndex& index, const Table& table)
+      : index_(index), table_(table), sorter_(index.context(), 0) {}
+
+  Status Sort(IndexRowSource source, std::span<const HelpingSource> helpers, size_t memory_bytes) {
+    SessionContext& session = index_.context();
+    const size_t share = memory_bytes / (helpers.size() + 1);
+    std::deque<Collector> collectors;
+    collectors.emplace_back(session, source, share);
+    for (const HelpingSource& helper : helpers) {
+      collectors.emplace_back(helper.session, helper.next, share);
+    }
+    for (Collector& collector : collectors) {
+      ASSIGN_OR_RETURN(collector.maker, EntryMaker::Open(index_, collector.session));
+    }
+    std::atomic<bool> failed = false;
+    const auto collect = [&](size_t thread) {
+      Collector& collector = collectors[thread];
+      try {
+        collector.outcome = collector.Run(failed);
+      } catch (const std::bad_alloc&) {
+        collector.outcome = SqlError(sqlstate::kOutOfMemory, "out of memory");
+      }
+      if (!collector.outcome.ok()) failed = true;
+    };
+    if (helpers.empty()) {
+      collect(0);
+    } else {
+      session.server().workers->Run(helpers.size(), collect);
+    }
+    for (Collector& collector : collectors) {
+      RETURN_IF_ERROR(collector.outcome);
+      sorter_.Absorb(collector.sorter);
+    }
     return sorter_.Finish();
   }
 
@@ -99,35 +149,31 @@ class SortedEntries {
 
 }  // namespace
 
-StatusOr<uint64_t> FillIndex(OpenIndex& index, const Table& table, IndexRowSource source) {
+StatusOr<uint64_t> FillIndex(OpenIndex& index, const Table& table, IndexRowSource source,
+                             std::span<const HelpingSource> helpers) {
   SessionContext& session = index.context();
   const size_t memory_bytes = session.settings().maintenance_work_mem_kb * 1024;
-  ASSIGN_OR_RETURN(const auto maker, EntryMaker::Open(index));
-  uint64_t row_count = 0;
+  std::optional<SortedEntries> sorted;
+  std::unique_ptr<EntryMaker> maker;
+  if (index.method().Has(TENON_INDEX_SORTED_BUILD)) {
+    RETURN_IF_ERROR(sorted.emplace(index, table).Sort(source, helpers, memory_bytes));
+  } else {
+    ASSIGN_OR_RETURN(maker, EntryMaker::Open(index));
+  }
   const auto next_unsorted = [&]() -> StatusOr<tenon_index_entries> {
     ASSIGN_OR_RETURN(const IndexRows rows, source());
     if (rows.batch.rows.empty()) return tenon_index_entries{sizeof(tenon_index_entries)};
-    row_count += rows.batch.rows.count;
     return maker->Make(rows);
   };
 
   tenon_index_entries entries{};
-  std::optional<SortedEntries> sorted;
-  if (index.method().Has(TENON_INDEX_SORTED_BUILD)) {
-    sorted.emplace(index, table, memory_bytes);
-    do {
-      RETURN_IF_ERROR(session.CheckInterrupt());
-      ASSIGN_OR_RETURN(entries, next_unsorted());
-      RETURN_IF_ERROR(sorted->Add(entries));
-    } while (entries.count > 0);
-    RETURN_IF_ERROR(sorted->Finish());
-  }
-
+  uint64_t row_count = 0;
   bool ended = false;
   const auto next = [&]() -> StatusOr<const tenon_index_entries*> {
     RETURN_IF_ERROR(session.CheckInterrupt());
     if (!ended) {
       ASSIGN_OR_RETURN(entries, sorted ? sorted->Next() : next_unsorted());
+      row_count += entries.count;
       ended = entries.count == 0;
     }
     return &entries;

@@ -20,11 +20,15 @@ tenon_index_entries Part(tenon_index_entries entries, uint32_t first, uint32_t c
 }  // namespace
 
 StatusOr<std::unique_ptr<EntryMaker>> EntryMaker::Open(OpenIndex& index) {
+  return Open(index, index.context());
+}
+
+StatusOr<std::unique_ptr<EntryMaker>> EntryMaker::Open(OpenIndex& index, SessionContext& session) {
   auto maker = std::make_unique<EntryMaker>();
   if (index.has_key_bytes()) {
-    ASSIGN_OR_RETURN(EntryEncoder encoder,
-                     EntryEncoder::Open(index.context(), index.layout(),
-                                        index.method().Has(TENON_INDEX_RETURNS_KEYS)));
+    ASSIGN_OR_RETURN(
+        EntryEncoder encoder,
+        EntryEncoder::Open(session, index.layout(), index.method().Has(TENON_INDEX_RETURNS_KEYS)));
     maker->encoder_.emplace(std::move(encoder));
   }
   return maker;
@@ -116,7 +120,7 @@ Status IndexWriter::InsertUnique(tenon_index_entries entries, OnDuplicate on_dup
       RETURN_IF_ERROR(InsertAll(Part(entries, 0, 1)));
       entries = Part(entries, 1, entries.count - 1);
     } else if (other.kind == EntryStatus::kInDoubt) {
-      RETURN_IF_ERROR(transaction.WaitFor(other.wait_for));
+      RETURN_IF_ERROR(heap_.AwaitEntry(transaction, other));
     } else {
       return Duplicate(entries, 0);
     }
@@ -153,7 +157,7 @@ StatusOr<bool> IndexWriter::TryFindLive() {
     for (uint32_t i = 0; i < scan_->rows().size(); ++i) {
       ASSIGN_OR_RETURN(const EntryStatus status, heap_.CheckEntry(transaction, scan_->rows()[i]));
       if (status.kind == EntryStatus::kInDoubt) {
-        RETURN_IF_ERROR(transaction.WaitFor(status.wait_for));
+        RETURN_IF_ERROR(heap_.AwaitEntry(transaction, status));
         return false;
       }
       if (status.kind == EntryStatus::kLive) live_.push_back(status.row);

@@ -23,6 +23,8 @@ struct IndexRows {
 class EntryMaker {
  public:
   static StatusOr<std::unique_ptr<EntryMaker>> Open(OpenIndex& index);
+  // For use on the thread of `session`, which may be a worker.
+  static StatusOr<std::unique_ptr<EntryMaker>> Open(OpenIndex& index, SessionContext& session);
 
   // The result lasts until the next call, and no longer than `rows`.
   StatusOr<tenon_index_entries> Make(const IndexRows& rows);

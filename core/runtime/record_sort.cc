@@ -1,11 +1,14 @@
 #include "core/runtime/record_sort.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <vector>
 
 #include "core/runtime/session_context.h"
@@ -19,6 +22,9 @@ namespace {
 constexpr size_t kInsertionSortEntries = 24;
 constexpr size_t kParallelEntries = 1 << 15;
 constexpr size_t kRangesToShare = 32;
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+constexpr size_t kFirstBlockBytes = 1024;
+constexpr size_t kLargestKeptBlockBytes = 64 * 1024;
 
 // Entries whose keys agree in their first `offset` bytes, which is where their heads start.
 struct Range {
@@ -103,6 +109,47 @@ class RadixSort {
 
 }  // namespace
 
+void* AllocateForSort(size_t bytes) {
+  if (bytes < kHugePageBytes) return operator new(bytes);
+  void* block = operator new (bytes, std::align_val_t{kHugePageBytes});
+  madvise(block, bytes / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);  // Only a hint.
+  return block;
+}
+
+void FreeForSort(void* block, size_t bytes) {
+  if (bytes < kHugePageBytes) return operator delete(block);
+  operator delete (block, std::align_val_t{kHugePageBytes});
+}
+
+// A block adds at most a half to what is held, so the slack stays within a third.
+void RecordStore::AddBlock(size_t least_bytes) {
+  const size_t bytes = std::max(least_bytes, std::clamp(std::bit_floor(used_bytes_ / 2),
+                                                        kFirstBlockBytes, 2 * kHugePageBytes));
+  Block block(static_cast<char*>(AllocateForSort(bytes)), Release{bytes});
+  next_ = blocks_.emplace_back(std::move(block)).get();
+  end_ = next_ + bytes;
+}
+
+void RecordStore::Absorb(RecordStore& other) {
+  blocks_.insert(blocks_.begin(), std::move_iterator(other.blocks_.begin()),
+                 std::move_iterator(other.blocks_.end()));
+  used_bytes_ += other.used_bytes_;
+  other = {};
+}
+
+// Keeps room for as much as it held, if that is little, so that a repeated sort allocates nothing.
+void RecordStore::Reset() {
+  const size_t held = std::exchange(used_bytes_, 0);
+  if (blocks_.size() == 1 && blocks_[0].get_deleter().bytes <= kLargestKeptBlockBytes) {
+    next_ = blocks_[0].get();
+    end_ = next_ + blocks_[0].get_deleter().bytes;
+    return;
+  }
+  blocks_.clear();
+  next_ = end_ = nullptr;
+  if (held > 0) AddBlock(std::min(std::bit_ceil(held), kLargestKeptBlockBytes));
+}
+
 uint64_t KeyHead(std::string_view key, size_t offset) {
   uint64_t word = 0;
   if (offset + sizeof word <= key.size()) {
@@ -121,8 +168,9 @@ Status SortRecords(SessionContext& session, std::span<SortEntry> entries) {
     RadixSort(entries.data(), nullptr).Refine({0, entries.size(), 0}, shared);
     return OkStatus();
   }
-  const std::unique_ptr<SortEntry[]> scratch(new SortEntry[entries.size()]);
-  const RadixSort sort(entries.data(), scratch.get());
+  RecordStore scratch;
+  const RadixSort sort(entries.data(),
+                       reinterpret_cast<SortEntry*>(scratch.Allocate(entries.size_bytes())));
   shared.push_back({0, entries.size(), 0});
   const size_t helpers = entries.size() >= kParallelEntries && !session.is_worker()
                              ? session.settings().max_parallel_workers_per_gather

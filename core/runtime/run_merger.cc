@@ -6,18 +6,22 @@ namespace tenon {
 
 Status RunWriter::Add(SortRecord record) {
   block_.append(record.whole());
-  return block_.size() < 2 * kRunBlockBytes ? OkStatus() : Finish().status();
+  return block_.size() < 2 * kRunBlockBytes ? OkStatus() : Flush();
 }
 
-StatusOr<uint64_t> RunWriter::Finish() {
+Status RunWriter::Flush() {
   RETURN_IF_ERROR(file_.Append(block_));
   block_.clear();
-  return file_.size();
+  return OkStatus();
 }
 
-RunMerger::RunMerger(const TempFile& file, uint64_t start, std::span<const uint64_t> run_ends)
-    : file_(file) {
-  for (const uint64_t end : run_ends) runs_.push_back({std::exchange(start, end), end});
+StatusOr<SortedRun> RunWriter::Finish() {
+  RETURN_IF_ERROR(Flush());
+  return SortedRun{&file_, std::exchange(start_, file_.size()), file_.size()};
+}
+
+RunMerger::RunMerger(std::span<const SortedRun> runs) {
+  for (const SortedRun& run : runs) runs_.push_back({run});
 }
 
 bool RunMerger::ComesLater(const Run* a, const Run* b) {
@@ -31,16 +35,16 @@ Status RunMerger::Buffer(Run& run, size_t bytes) {
   run.block.erase(0, std::exchange(run.position, 0));
   const size_t kept = run.block.size();
   const size_t more =
-      std::min<uint64_t>(std::max(bytes, kRunBlockBytes) - kept, run.end_offset - run.next_offset);
+      std::min<uint64_t>(std::max(bytes, kRunBlockBytes) - kept, run.unread.end - run.unread.start);
   run.block.resize(kept + more);
-  RETURN_IF_ERROR(file_.Read(run.next_offset, {run.block.data() + kept, more}));
-  run.next_offset += more;
+  RETURN_IF_ERROR(run.unread.file->Read(run.unread.start, {run.block.data() + kept, more}));
+  run.unread.start += more;
   if (run.block.size() >= bytes) return OkStatus();
   return SqlError(sqlstate::kDataCorrupted, "a sort's temporary file is damaged");
 }
 
 StatusOr<bool> RunMerger::Load(Run& run) {
-  if (run.position == run.block.size() && run.next_offset == run.end_offset) return false;
+  if (run.position == run.block.size() && run.unread.start == run.unread.end) return false;
   RETURN_IF_ERROR(Buffer(run, SortRecord::kHeaderBytes));
   RETURN_IF_ERROR(Buffer(run, run.record().whole().size()));
   run.head = KeyHead(run.record().key(), 0);

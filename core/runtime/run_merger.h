@@ -16,31 +16,39 @@ namespace tenon {
 
 inline constexpr size_t kRunBlockBytes = 16 * 1024;
 
+struct SortedRun {
+  const TempFile* file;
+  uint64_t start;
+  uint64_t end;
+};
+
+// Appends runs to a file, one after another.
 class RunWriter {
  public:
-  explicit RunWriter(TempFile& file) : file_(file) {}
+  explicit RunWriter(TempFile& file) : file_(file), start_(file.size()) {}
 
   Status Add(SortRecord record);
-  // Returns where the run ends in the file.
-  StatusOr<uint64_t> Finish();
+  StatusOr<SortedRun> Finish();
 
  private:
+  Status Flush();
+
   TempFile& file_;
+  uint64_t start_;
   std::string block_;
 };
 
-// Merges neighbouring runs. Of equal keys, those of earlier runs come first.
+// Merges runs. Of equal keys, those of earlier runs come first.
 class RunMerger {
  public:
-  RunMerger(const TempFile& file, uint64_t start, std::span<const uint64_t> run_ends);
+  explicit RunMerger(std::span<const SortedRun> runs);
 
   // Null at the end. The record lasts until the next call.
   StatusOr<const char*> Next();
 
  private:
   struct Run {
-    uint64_t next_offset;
-    uint64_t end_offset;
+    SortedRun unread;
     std::string block;
     size_t position = 0;  // Of the current record in `block`.
     uint64_t head = 0;
@@ -48,11 +56,10 @@ class RunMerger {
     SortRecord record() const { return SortRecord(block.data() + position); }
   };
 
-  StatusOr<bool> Load(Run& run);
-  Status Buffer(Run& run, size_t bytes);
+  static StatusOr<bool> Load(Run& run);
+  static Status Buffer(Run& run, size_t bytes);
   static bool ComesLater(const Run* a, const Run* b);
 
-  const TempFile& file_;
   std::vector<Run> runs_;
   std::vector<Run*> heap_;
   bool started_ = false;

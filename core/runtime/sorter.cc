@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "core/heap/store.h"
-#include "core/runtime/run_merger.h"
 #include "core/runtime/session_context.h"
 
 namespace tenon {
@@ -19,7 +18,7 @@ constexpr uint64_t kTopSlack = 256;
 }  // namespace
 
 Sorter::Sorter(SessionContext& session, size_t memory_bytes)
-    : session_(session), memory_bytes_(memory_bytes), records_(std::make_unique<Arena>()) {}
+    : session_(session), memory_bytes_(memory_bytes) {}
 
 Sorter::~Sorter() = default;
 
@@ -27,31 +26,45 @@ void Sorter::Reset(size_t memory_bytes, uint64_t limit) {
   memory_bytes_ = memory_bytes;
   limit_ = std::max<uint64_t>(limit, 1);
   has_cutoff_ = false;
-  records_->Reset();
+  records_.Reset();
   entries_.clear();
   if (entries_.capacity() > kEntriesKeptForReuse) entries_.shrink_to_fit();
   position_ = 0;
   merger_.reset();
-  file_.reset();
-  run_ends_.clear();
+  files_.clear();
+  runs_.clear();
 }
 
-Status Sorter::Add(std::string_view key, std::string_view payload) {
-  if (key.size() > UINT32_MAX || payload.size() > UINT32_MAX) {
+Status Sorter::Add(std::string_view key, std::string_view key_end, std::string_view payload) {
+  const size_t key_size = key.size() + key_end.size();
+  if (key_size > UINT32_MAX || payload.size() > UINT32_MAX) {
     return SqlError(sqlstate::kProgramLimitExceeded, "row is too large to sort");
   }
-  char* record = records_->Allocate(SortRecord::kHeaderBytes + key.size() + payload.size());
-  const uint32_t sizes[] = {static_cast<uint32_t>(key.size()),
-                            static_cast<uint32_t>(payload.size())};
+  char* record = records_.Allocate(SortRecord::kHeaderBytes + key_size + payload.size());
+  const uint32_t sizes[] = {static_cast<uint32_t>(key_size), static_cast<uint32_t>(payload.size())};
   std::memcpy(record, sizes, sizeof sizes);
-  std::copy(payload.begin(), payload.end(),
-            std::copy(key.begin(), key.end(), record + sizeof sizes));
-  entries_.push_back({KeyHead(key, 0), record});
+  char* out = record + sizeof sizes;
+  for (const std::string_view part : {key, key_end, payload}) {
+    out = std::copy(part.begin(), part.end(), out);
+  }
+  // Reading back what was just written would stall.
+  const bool has_head = key.size() >= sizeof(uint64_t) || key_end.empty();
+  entries_.push_back({KeyHead(has_head ? key : SortRecord(record).key(), 0), record});
 
   if (entries_.size() > kTopSlack && (entries_.size() - kTopSlack) / 2 >= limit_)
     return KeepFirst();
-  if (records_->used_bytes() + entries_.size() * kBytesPerEntry > memory_bytes_) return WriteRun();
+  if (records_.used_bytes() + entries_.size() * kBytesPerEntry > memory_bytes_) return WriteRun();
   return OkStatus();
+}
+
+void Sorter::Absorb(Sorter& other) {
+  memory_bytes_ += other.memory_bytes_;
+  records_.Absorb(other.records_);
+  if (entries_.empty()) entries_.swap(other.entries_);
+  entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+  for (auto& file : other.files_) files_.push_back(std::move(file));
+  runs_.insert(runs_.end(), other.runs_.begin(), other.runs_.end());
+  other.Reset(other.memory_bytes_, other.limit_);
 }
 
 Status Sorter::SortInMemory() {
@@ -66,9 +79,11 @@ Status Sorter::SortInMemory() {
 
 Status Sorter::KeepFirst() {
   RETURN_IF_ERROR(SortInMemory());
-  auto kept = std::make_unique<Arena>();
+  RecordStore kept;
   for (SortEntry& entry : entries_) {
-    entry.record = kept->Copy(SortRecord(entry.record).whole()).data();
+    const std::string_view whole = SortRecord(entry.record).whole();
+    entry.record =
+        static_cast<char*>(std::memcpy(kept.Allocate(whole.size()), whole.data(), whole.size()));
     entry.head = KeyHead(SortRecord(entry.record).key(), 0);
   }
   records_ = std::move(kept);
@@ -77,38 +92,37 @@ Status Sorter::KeepFirst() {
 
 Status Sorter::WriteRun() {
   RETURN_IF_ERROR(SortInMemory());
-  if (file_ == nullptr) file_ = std::make_unique<TempFile>(session_.store().storage());
-  RunWriter writer(*file_);
+  if (files_.empty()) files_.push_back(std::make_unique<TempFile>(session_.store().storage()));
+  RunWriter writer(*files_.front());
   for (const SortEntry& entry : entries_) RETURN_IF_ERROR(writer.Add(SortRecord(entry.record)));
-  ASSIGN_OR_RETURN(const uint64_t end, writer.Finish());
-  run_ends_.push_back(end);
+  ASSIGN_OR_RETURN(const SortedRun run, writer.Finish());
+  runs_.push_back(run);
   entries_.clear();
-  records_->Reset();
+  records_.Reset();
   return OkStatus();
 }
 
 // Merges runs until a block of each fits in memory.
 Status Sorter::ReduceRuns() {
   const size_t width = std::max(kLeastMergeWidth, memory_bytes_ / (2 * kRunBlockBytes));
-  while (run_ends_.size() > width) {
+  while (runs_.size() > width) {
     auto merged = std::make_unique<TempFile>(session_.store().storage());
-    std::vector<uint64_t> merged_ends;
+    std::vector<SortedRun> merged_runs;
     RunWriter writer(*merged);
-    for (size_t first = 0; first < run_ends_.size(); first += width) {
-      RunMerger merger(
-          *file_, first == 0 ? 0 : run_ends_[first - 1],
-          std::span(run_ends_).subspan(first, std::min(width, run_ends_.size() - first)));
+    for (size_t first = 0; first < runs_.size(); first += width) {
+      RunMerger merger(std::span(runs_).subspan(first, std::min(width, runs_.size() - first)));
       while (true) {
         RETURN_IF_ERROR(session_.CheckInterrupt());
         ASSIGN_OR_RETURN(const char* record, merger.Next());
         if (record == nullptr) break;
         RETURN_IF_ERROR(writer.Add(SortRecord(record)));
       }
-      ASSIGN_OR_RETURN(const uint64_t end, writer.Finish());
-      merged_ends.push_back(end);
+      ASSIGN_OR_RETURN(const SortedRun run, writer.Finish());
+      merged_runs.push_back(run);
     }
-    file_ = std::move(merged);
-    run_ends_ = std::move(merged_ends);
+    files_.clear();
+    files_.push_back(std::move(merged));
+    runs_ = std::move(merged_runs);
   }
   return OkStatus();
 }
@@ -118,7 +132,7 @@ Status Sorter::Finish() {
   if (!entries_.empty()) RETURN_IF_ERROR(WriteRun());
   entries_.shrink_to_fit();
   RETURN_IF_ERROR(ReduceRuns());
-  merger_ = std::make_unique<RunMerger>(*file_, 0, run_ends_);
+  merger_ = std::make_unique<RunMerger>(runs_);
   return OkStatus();
 }
 

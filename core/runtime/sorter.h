@@ -8,15 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/arena.h"
 #include "core/base/status.h"
 #include "core/runtime/record_sort.h"
+#include "core/runtime/run_merger.h"
 
 namespace tenon {
 
-class RunMerger;
 class SessionContext;
-class TempFile;
 
 // A stable sort of records by the memcmp order of their keys, on disk once they pass a memory
 // budget. Add them all, call Finish, then read them with Next.
@@ -30,7 +28,12 @@ class Sorter {
 
   // False if a record with this key could not be among the first `limit`.
   bool Wants(std::string_view key) const { return !has_cutoff_ || key < cutoff_; }
-  Status Add(std::string_view key, std::string_view payload);
+  Status Add(std::string_view key, std::string_view payload) { return Add(key, {}, payload); }
+  // For a key that comes in two parts.
+  Status Add(std::string_view key, std::string_view key_end, std::string_view payload);
+  // Takes over the records and the budget of `other`, which another thread may have filled.
+  // Neither is finished. Among equal keys, the order between the two is not defined.
+  void Absorb(Sorter& other);
   Status Finish();
 
   // Moves to the next record; false at the end.
@@ -38,7 +41,7 @@ class Sorter {
   // These last until the next record; or, unless spilled(), until Reset.
   std::string_view key() const { return SortRecord(current_).key(); }
   std::string_view payload() const { return SortRecord(current_).payload(); }
-  bool spilled() const { return file_ != nullptr; }
+  bool spilled() const { return !files_.empty(); }
 
  private:
   Status SortInMemory();
@@ -52,13 +55,13 @@ class Sorter {
   bool has_cutoff_ = false;
   std::string cutoff_;
 
-  std::unique_ptr<Arena> records_;
-  std::vector<SortEntry> entries_;
+  RecordStore records_;
+  SortEntries entries_;
   size_t position_ = 0;
   const char* current_ = nullptr;
 
-  std::unique_ptr<TempFile> file_;
-  std::vector<uint64_t> run_ends_;
+  std::vector<std::unique_ptr<TempFile>> files_;
+  std::vector<SortedRun> runs_;
   std::unique_ptr<RunMerger> merger_;
 };
 

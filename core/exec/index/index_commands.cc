@@ -1,8 +1,12 @@
 #include "core/exec/index/index_commands.h"
 
+#include <algorithm>
+#include <deque>
+
 #include "core/exec/index/index_projection.h"
 #include "core/exec/index/row_bitmap.h"
 #include "core/index/index_maintenance.h"
+#include "core/runtime/worker_pool.h"
 #include "core/txn/transaction.h"
 
 namespace tenon {
@@ -21,7 +25,8 @@ struct IndexedTable {
         at_session_snapshot ? transaction.Hold(transaction.snapshot()) : transaction.HoldLatest();
     rows.emplace(*table, *projection, snapshot.get());
     rows->heap_reader().SetInterrupt(&session.interrupt(), /*owner=*/true);
-    rows->heap_reader().StartIndexBuildScan();
+    pages.Reset(table->heap->page_count());
+    rows->heap_reader().StartIndexBuildScan(pages);
     return OkStatus();
   }
 
@@ -29,8 +34,41 @@ struct IndexedTable {
   std::unique_ptr<OpenIndex> index;
   std::unique_ptr<IndexProjection> projection;
   HeldSnapshot snapshot;
+  PageDispenser pages;
   std::optional<IndexedRowReader> rows;
 };
+
+// A worker's scan, which shares the pages of an IndexedTable's.
+struct HelpingScan {
+  Status Open(IndexedTable& shared) {
+    SessionContext& leader = shared.index->context();
+    session = leader.NewWorker();
+    ASSIGN_OR_RETURN(projection, IndexProjection::Open(*session, *shared.table->table,
+                                                       shared.index->definition()));
+    rows.emplace(*shared.table, *projection, shared.snapshot.get());
+    rows->heap_reader().SetInterrupt(&leader.interrupt(), /*owner=*/false);
+    rows->heap_reader().StartIndexBuildScan(shared.pages);
+    return OkStatus();
+  }
+
+  std::unique_ptr<SessionContext> session;
+  std::unique_ptr<IndexProjection> projection;
+  std::optional<IndexedRowReader> rows;
+};
+
+size_t CountHelpers(const IndexedTable& open) {
+  // With less than this for each thread, more threads would only mean more runs on disk.
+  constexpr int64_t kLeastMemoryKb = 4096;
+  const SessionContext& session = open.index->context();
+  const SettingValues& settings = session.settings();
+  if (!open.index->method().Has(TENON_INDEX_SORTED_BUILD) || !open.projection->is_parallel_safe() ||
+      open.table->heap->page_count() < settings.min_parallel_table_scan_pages) {
+    return 0;
+  }
+  return std::min({static_cast<int64_t>(session.server().workers->size()),
+                   settings.max_parallel_maintenance_workers, settings.max_parallel_workers,
+                   std::max<int64_t>(0, settings.maintenance_work_mem_kb / kLeastMemoryKb - 1)});
+}
 
 }  // namespace
 
@@ -38,9 +76,18 @@ StatusOr<IndexBuildResult> BuildIndex(SessionContext& session, const Table& tabl
                                       const Index& index, bool concurrently) {
   IndexedTable open;
   RETURN_IF_ERROR(open.Open(session, table, index, concurrently));
+  std::deque<HelpingScan> scans(CountHelpers(open));
+  std::vector<HelpingSource> helpers;
+  for (HelpingScan& scan : scans) {
+    RETURN_IF_ERROR(scan.Open(open));
+    helpers.push_back({*scan.session, [&scan] { return scan.rows->Next(); }});
+  }
   ASSIGN_OR_RETURN(const uint64_t entries,
-                   FillIndex(*open.index, table, [&] { return open.rows->Next(); }));
-  return IndexBuildResult{entries, open.rows->heap_reader().skipped_recent_versions()};
+                   FillIndex(
+                       *open.index, table, [&] { return open.rows->Next(); }, helpers));
+  bool skipped = open.rows->heap_reader().skipped_recent_versions();
+  for (HelpingScan& scan : scans) skipped |= scan.rows->heap_reader().skipped_recent_versions();
+  return IndexBuildResult{entries, skipped};
 }
 
 Status AddMissingIndexEntries(SessionContext& session, const Table& table, const Index& index) {

@@ -41,16 +41,17 @@ StatusOr<std::unique_ptr<IndexProjection>> IndexProjection::Open(SessionContext&
     SplitConjuncts(predicate, conditions);
   }
 
+  auto projection = std::make_unique<IndexProjection>();
   std::set<uint32_t> read;
   for (const ExprList* exprs : {&outputs, &conditions}) {
     for (const ExprPtr& expr : *exprs) {
       ForEachColumn(*expr, [&](const Expr& column) { read.insert(column.index); });
+      if (expr->Has(Expr::kIsParallelUnsafe)) projection->is_parallel_safe_ = false;
     }
   }
   if (!read.empty() && *read.rbegin() >= table.columns.size()) {
     return NotSupported("an index on a system column");
   }
-  auto projection = std::make_unique<IndexProjection>();
   projection->columns_read_.assign(read.begin(), read.end());
   projection->inputs_.resize(read.size());
 

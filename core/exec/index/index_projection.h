@@ -22,6 +22,8 @@ class IndexProjection {
   // The table's columns that keys, included columns and the predicate read, ascending.
   std::span<const uint16_t> columns_read() const { return columns_read_; }
 
+  bool is_parallel_safe() const { return is_parallel_safe_; }
+
   // The rows that meet the predicate, as the index's columns. They last until the next call.
   // `table_rows` has a vector for each column of the table; `read_rows` for each of columns_read().
   StatusOr<Batch> FromTable(const Batch& table_rows);
@@ -29,6 +31,7 @@ class IndexProjection {
 
  private:
   std::vector<uint16_t> columns_read_;
+  bool is_parallel_safe_ = true;
   std::vector<const Vector*> inputs_;
   std::unique_ptr<Program> program_;   // Null if every column is a plain one of every row.
   std::vector<size_t> plain_sources_;  // Then, for each, its position in columns_read_.
