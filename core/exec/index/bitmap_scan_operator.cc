@@ -23,28 +23,24 @@ class BitmapMaker {
     return OkStatus();
   }
 
-  // Adds the source's rows to `rows`. Sets `inexact` if some may not match.
-  Status AddTo(RowBitmap& rows, bool& inexact) {
+  // Adds the source's rows to `rows`. Sets `inexact` if a method says that some may not match. The
+  // bitmaps that it needs meanwhile share `memory_bytes`.
+  Status AddTo(RowBitmap& rows, size_t memory_bytes, bool& inexact) {
     if (kind_ == BitmapSource::kSearch) return Search(rows, inexact);
     if (kind_ == BitmapSource::kOr) {
-      for (BitmapMaker& part : parts_) RETURN_IF_ERROR(part.AddTo(rows, inexact));
+      for (BitmapMaker& part : parts_) RETURN_IF_ERROR(part.AddTo(rows, memory_bytes, inexact));
       return OkStatus();
     }
-    RowBitmap common;
-    RETURN_IF_ERROR(parts_.front().AddTo(common, inexact));
+    const size_t share = memory_bytes / 2;
+    RowBitmap common(share);
+    RETURN_IF_ERROR(parts_.front().AddTo(common, share, inexact));
     for (size_t part = 1; part < parts_.size() && !common.empty(); ++part) {
-      RowBitmap other;
-      RETURN_IF_ERROR(parts_[part].AddTo(other, inexact));
+      RowBitmap other(share);
+      RETURN_IF_ERROR(parts_[part].AddTo(other, share, inexact));
       common.Intersect(other);
     }
     rows.Unite(common);
     return OkStatus();
-  }
-
-  // True if a method is involved that need not be exact.
-  bool may_be_inexact() const {
-    if (searcher_ != nullptr) return !searcher_->index().method().Has(TENON_INDEX_RETURNS_KEYS);
-    return std::any_of(parts_.begin(), parts_.end(), std::mem_fn(&BitmapMaker::may_be_inexact));
   }
 
  private:
@@ -72,7 +68,7 @@ class BitmapScan final : public Operator {
   Status Prepare(OperatorBuilder& builder, const BitmapScanNode& node) {
     ASSIGN_OR_RETURN(fetcher_, RowFetcher::Open(session_, node.table, node.columns));
     RETURN_IF_ERROR(maker_.Prepare(builder, node.bitmap));
-    if (maker_.may_be_inexact()) {
+    if (!node.recheck.empty()) {
       ASSIGN_OR_RETURN(recheck_, builder.Compile(ColumnsOf(node), node.recheck, {}));
     }
     return OkStatus();
@@ -86,38 +82,53 @@ class BitmapScan final : public Operator {
 
   Status Next(uint32_t budget, Batch& out) override {
     if (!std::exchange(is_made_, true)) {
-      RETURN_IF_ERROR(maker_.AddTo(bitmap_, inexact_));
+      RETURN_IF_ERROR(maker_.AddTo(bitmap_, session_.work_mem_bytes(), inexact_));
+      inexact_ |= !bitmap_.is_exact();
       bitmap_.StartReading();
     }
     out = fetcher_->batch(0);
-    while (out.rows.empty()) {
+    while (out.rows.empty() && (in_whole_page_ || done_ < entries_.size() || Advance())) {
       RETURN_IF_ERROR(session_.CheckInterrupt());
-      if (done_ == entries_.size()) {
-        entries_.clear();
-        done_ = 0;
-        bitmap_.Read(kBatchRows, entries_);
-        if (entries_.empty()) break;
-      }
-      ASSIGN_OR_RETURN(
-          const HeapReader::Fetched fetched,
-          fetcher_->reader().Fetch(std::span(entries_).subspan(done_), std::max(budget, 1U)));
-      done_ += fetched.consumed;
-      out = fetcher_->batch(fetched.rows);
-      if (inexact_ && recheck_ != nullptr) {
-        RETURN_IF_ERROR(fetcher_->Recheck(*recheck_, fetched.rows, out));
-      }
+      ASSIGN_OR_RETURN(const uint32_t rows, ReadRows(std::max(budget, 1U)));
+      out = fetcher_->batch(rows);
+      if (inexact_ && recheck_ != nullptr) RETURN_IF_ERROR(fetcher_->Recheck(*recheck_, rows, out));
     }
     return OkStatus();
   }
 
   void Close() override {
-    bitmap_.Clear();
+    bitmap_.Reset(session_.work_mem_bytes());
     entries_.clear();
     done_ = 0;
-    is_made_ = inexact_ = false;
+    is_made_ = inexact_ = in_whole_page_ = false;
   }
 
  private:
+  // Takes a whole page or some entries from the bitmap. False at its end.
+  bool Advance() {
+    entries_.clear();
+    done_ = 0;
+    if (const std::optional<uint32_t> page = bitmap_.ReadWholePage()) {
+      fetcher_->reader().StartScan(*page, *page + 1);
+      return in_whole_page_ = true;
+    }
+    bitmap_.Read(kBatchRows, entries_);
+    return !entries_.empty();
+  }
+
+  StatusOr<uint32_t> ReadRows(uint32_t budget) {
+    HeapReader& reader = fetcher_->reader();
+    if (in_whole_page_) {
+      ASSIGN_OR_RETURN(const uint32_t rows, reader.Next(budget));
+      in_whole_page_ = rows > 0;
+      return rows;
+    }
+    ASSIGN_OR_RETURN(const HeapReader::Fetched fetched,
+                     reader.Fetch(std::span(entries_).subspan(done_), budget));
+    done_ += fetched.consumed;
+    return fetched.rows;
+  }
+
   SessionContext& session_;
   const RunState& run_;
   std::unique_ptr<RowFetcher> fetcher_;
@@ -126,6 +137,7 @@ class BitmapScan final : public Operator {
   RowBitmap bitmap_;
   bool is_made_ = false;
   bool inexact_ = false;
+  bool in_whole_page_ = false;
   std::vector<RowId> entries_;
   size_t done_ = 0;
 };
