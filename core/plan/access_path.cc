@@ -41,6 +41,7 @@ struct Bitmap {
   ExprList served;   // What it stands for, and must be tested again where it is not exact.
   ExprList touched;  // All the conditions that its selectivity counts.
   ExprList relied_on;
+  bool is_partial = false;  // A partial index is among those that serve.
 };
 
 class AccessPlanner {
@@ -59,11 +60,10 @@ class AccessPlanner {
     std::vector<IndexMatch> matches;
     for (const IndexInfo& index : table_.indexes) {
       if (auto match = MatchIndex(context_, table_, index, conditions_)) {
-        rows_ = std::min(rows_, table_.rows * match->selectivity);
         matches.push_back(*std::move(match));
       }
     }
-    rows_ = ClampRows(rows_);
+    CorrectRows(matches);
     TrySequentialScan();
     TryTidScan();
     for (const IndexMatch& match : matches) TryIndexScan(match);
@@ -89,6 +89,21 @@ class AccessPlanner {
     node->conditions = std::move(conditions);
     if constexpr (std::is_base_of_v<TableAccess, Scan>) node->named_columns = scan_.columns;
     return node;
+  }
+
+  // A method that has looked at its index knows better than the statistics, upwards too.
+  void CorrectRows(const std::vector<IndexMatch>& matches) {
+    double measured = kAllRows;
+    double most = table_.rows;
+    for (const IndexMatch& match : matches) {
+      const double share = IsSearchable(match) ? match.scan.selectivity : match.selectivity;
+      most = std::min(most, table_.rows * share);
+      if (share == match.selectivity) continue;
+      const ExprList others = Without(Without(conditions_, match.served), match.implied);
+      measured =
+          std::min(measured, table_.rows * share * Selectivity(context_, others, table_.columns));
+    }
+    rows_ = ClampRows(std::min(most, measured == kAllRows ? rows_ : measured));
   }
 
   void Offer(std::shared_ptr<Node> node, Cost cost, bool ordered = false, ExprList relied_on = {}) {
@@ -147,23 +162,14 @@ class AccessPlanner {
     }
   }
 
-  // Of finding the entries. The method may correct `selectivity`.
-  Cost SearchCost(const IndexMatch& match, bool by_distance, double& selectivity) const {
-    const IndexInfo& index = *match.index;
-    const tenon_index_estimate estimate = {
-        .index_pages = index.pages,
-        .table_rows = table_.rows,
-        .selectivity = match.selectivity,
-        .pages_read = std::max(1.0, index.pages * match.entries / table_.rows),
-        .entries_visited = std::max(1.0, match.entries),
-    };
-    selectivity = std::clamp(estimate.selectivity, 0.0, 1.0);
+  // Of finding the entries.
+  Cost SearchCost(const IndexMatch& match, const tenon_index_estimate& estimate) const {
     const double descent =
         std::log2(table_.rows + 1) * kOperatorsPerHalving * settings_.cpu_operator_cost;
     const double work = estimate.pages_read * RandomPageCost() +
                         estimate.entries_visited * settings_.cpu_index_tuple_cost +
                         (match.descents - 1) * descent;
-    const double startup_share = std::clamp(estimate.startup_share, 0.0, 1.0);
+    const double startup_share = estimate.startup_share;
     return Cost().AddStartup(descent + work * startup_share).AddRun(work * (1 - startup_share));
   }
 
@@ -209,9 +215,14 @@ class AccessPlanner {
       node->backward = order->backward;
       node->distance = order->distance;
     }
-    double selectivity = 1;
-    Cost cost = SearchCost(match, node->distance.has_value(), selectivity);
-    const double found = ClampRows(table_.rows * selectivity);
+    const bool stops_early = (node->ordered || goal_.order.empty()) && goal_.rows < rows_;
+    if (node->distance || stops_early || !IsSearchable(match)) {
+      const double wanted =
+          table_.rows * match.selectivity * (stops_early ? goal_.rows / rows_ : 1);
+      match.scan = EstimateScan(context_, table_, match, node->distance, wanted);
+    }
+    Cost cost = SearchCost(match, match.scan);
+    const double found = ClampRows(table_.rows * match.scan.selectivity);
     const double fetched = node->index_only ? found * (1 - table_.visible_share) : found;
     cost.AddRun(FetchCost(index, fetched) + found * RowCost(node->conditions));
     Offer(node, cost.DisableUnless(settings_.enable_indexscan), node->ordered, match.relied_on);
@@ -220,11 +231,13 @@ class AccessPlanner {
   std::optional<Bitmap> BitmapOf(const IndexMatch& match) const {
     if (!IsSearchable(match) || match.index->method->Has(TENON_INDEX_DISTANCE)) return std::nullopt;
     Bitmap bitmap{.source = {.search = match.search},
+                  .selectivity = match.scan.selectivity,
                   .served = match.served,
                   .touched = match.search.source,
-                  .relied_on = match.relied_on};
+                  .relied_on = match.relied_on,
+                  .is_partial = !match.index->predicate.empty()};
     AppendAll(bitmap.touched, match.implied);
-    bitmap.source.cost = SearchCost(match, false, bitmap.selectivity).total;
+    bitmap.source.cost = SearchCost(match, match.scan).total;
     bitmap.source.rows = ClampRows(table_.rows * bitmap.selectivity);
     bitmap.source.cost += bitmap.source.rows * 2 * settings_.cpu_tuple_cost;
     return bitmap;
@@ -279,7 +292,20 @@ class AccessPlanner {
     AppendAll(all.served, more.served);
     AppendAll(all.touched, more.touched);
     AppendAll(all.relied_on, more.relied_on);
+    all.is_partial |= more.is_partial;
     return all;
+  }
+
+  // A bitmap that holds a whole page gives rows outside a partial index too, on which the index's
+  // expressions may fail. Then the other conditions must shield them, as in a sequential scan.
+  ExprList RecheckFor(const Bitmap& bitmap) const {
+    const auto can_fail = [](const ExprPtr& condition) { return condition->Has(Expr::kCanFail); };
+    if (!bitmap.is_partial || std::none_of(bitmap.served.begin(), bitmap.served.end(), can_fail)) {
+      return bitmap.served;
+    }
+    ExprList recheck = conditions_;
+    std::erase_if(recheck, [](const ExprPtr& expr) { return expr->Has(Expr::kIsVolatile); });
+    return recheck;
   }
 
   void TryBitmapScan(const std::vector<IndexMatch>& matches) {
@@ -306,7 +332,7 @@ class AccessPlanner {
     }
     const auto node = NewScan<BitmapScanNode>(Without(conditions_, best.served), best.served);
     node->bitmap = best.source;
-    node->recheck = best.served;
+    node->recheck = RecheckFor(best);
     Cost cost{best.source.cost, BitmapScanCost(best)};
     cost.AddStartup(settings_.seq_page_cost).DisableUnless(settings_.enable_bitmapscan);
     Offer(node, cost, false, best.relied_on);

@@ -79,6 +79,8 @@ class PlanContext {
   std::map<uint32_t, NodePtr> cte_plans;
   std::set<uint32_t> guarded_parameters;
   std::vector<std::shared_ptr<const ValueAssumption>> assumptions;
+  // Those on index methods' estimates. Each stands alone, so a child table's are kept too.
+  std::vector<std::shared_ptr<const ValueAssumption>> method_assumptions;
   bool cacheable = true;
 
  private:

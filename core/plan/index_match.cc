@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/catalog/registry.h"
 #include "core/plan/key_filter.h"
 #include "core/plan/nodes.h"
+#include "core/plan/plugin_estimates.h"
 #include "core/plan/predicates.h"
 #include "core/plan/selectivity.h"
-#include "core/runtime/session_context.h"
 
 namespace tenon {
 namespace {
@@ -70,20 +69,22 @@ class Matcher {
     return std::move(clauses_);
   }
 
-  // For `key OPERATOR argument` in the key's operator class.
+  // For `key OPERATOR argument`, or `argument COMMUTATOR key`, in the key's operator class.
   std::optional<IndexCondition> MatchOperator(const Expr& call, int key, bool distance) {
     const OperatorClass* operator_class = index_.classes[key];
-    if (operator_class == nullptr || call.kind != ExprKind::kCall || call.args.size() != 2 ||
-        !IsKey(call.args[0], key) || !IsArgument(call.args[1])) {
+    if (operator_class == nullptr || call.kind != ExprKind::kCall || call.args.size() != 2) {
       return std::nullopt;
     }
+    const size_t side = IsArgument(call.args[1]) ? 1 : 0;  // The argument's.
+    if (!IsArgument(call.args[side]) || !IsKey(call.args[1 - side], key)) return std::nullopt;
     for (const tenon_class_operator& candidate :
          std::span(operator_class->operators, operator_class->operator_count)) {
-      if (call.function->name == candidate.name &&
+      const char* name = side == 1 ? candidate.name : candidate.commutator;
+      if (name != nullptr && call.function->name == name &&
           ((candidate.flags & TENON_OPERATOR_DISTANCE) != 0) == distance &&
-          TypeNamed(candidate.right_type) == call.function->parameters[1].type) {
+          TypeNamed(context_, candidate.right_type) == call.function->parameters[side].type) {
         return IndexCondition{
-            .key = key, .strategy = candidate.strategy, .arguments = {call.args[1]}};
+            .key = key, .strategy = candidate.strategy, .arguments = {call.args[side]}};
       }
     }
     return std::nullopt;
@@ -92,13 +93,6 @@ class Matcher {
   const ExprList& relied_on() const { return relied_on_; }
 
  private:
-  Oid TypeNamed(std::string_view name) const {
-    const bool is_array = name.ends_with("[]");
-    if (is_array) name.remove_suffix(2);
-    const Ref<Type> type = context_.session().registry().FindType(name);
-    return type == nullptr ? kNoOid : is_array ? type->array_type : type->oid;
-  }
-
   bool IsKey(const ExprPtr& expr, int key) {
     return MatchesStored(context_, expr, index_.keys[key], relied_on_);
   }
@@ -273,6 +267,19 @@ void EstimateWork(PlanContext& context, const TableInfo& table, const std::vecto
   }
 }
 
+ScanQuestion QuestionFor(const TableInfo& table, const IndexMatch& match) {
+  const IndexInfo& index = *match.index;
+  return {.index = index.index,
+          .method = index.method,
+          .conditions = match.search.conditions,
+          .guess = {.index_pages = index.pages,
+                    .table_rows = table.rows,
+                    .matches_wanted = table.rows,
+                    .selectivity = match.selectivity,
+                    .pages_read = std::max(1.0, index.pages * match.entries / table.rows),
+                    .entries_visited = std::max(1.0, match.entries)}};
+}
+
 // A plan that passed over a partial index is worth making again for values that can use it.
 void AssumeNotImplied(PlanContext& context, const ExprList& conditions, const ExprPtr& predicate,
                       const ColumnSet& columns) {
@@ -332,7 +339,20 @@ std::optional<IndexMatch> MatchIndex(PlanContext& context, const TableInfo& tabl
   }
   match.recheck = !index.method->Has(TENON_INDEX_KEY_BYTES | TENON_INDEX_RETURNS_KEYS);
   EstimateWork(context, table, clauses, match);
+  if (IsSearchable(match))
+    match.scan = EstimateScan(context, table, match, std::nullopt, table.rows);
   return match;
+}
+
+tenon_index_estimate EstimateScan(PlanContext& context, const TableInfo& table,
+                                  const IndexMatch& match,
+                                  const std::optional<IndexCondition>& distance, double wanted) {
+  ScanQuestion question = QuestionFor(table, match);
+  question.distance = distance;
+  question.guess.matches_wanted = std::min(wanted, table.rows);
+  const tenon_index_estimate answer = AskMethod(context, question);
+  AssumeAnswer(context, std::move(question), answer);
+  return answer;
 }
 
 bool IsSearchable(const IndexMatch& match) {

@@ -146,6 +146,8 @@ StatusOr<std::shared_ptr<const Plan>> PlanStatement(SessionContext& session, con
                                   context.guarded_parameters.end());
   plan->cacheable = context.cacheable;
   plan->assumptions = std::move(context.assumptions);
+  plan->assumptions.insert(plan->assumptions.end(), context.method_assumptions.begin(),
+                           context.method_assumptions.end());
   return plan;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/plan/key_filter.h"
+#include "core/plan/plugin_estimates.h"
 #include "core/plan/predicates.h"
 #include "core/plan/time_bounds.h"
 #include "tenon/array.h"
@@ -261,7 +262,7 @@ class Estimator {
                                  : ArrayLength(args[1]) * Equality(args[0], args[1]));
       }
       case ExprKind::kCall:
-        return GuessCall(*condition);
+        return AskEstimator(context_, *condition, columns_, GuessCall(*condition));
       default:
         return 0.5;
     }

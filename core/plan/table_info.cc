@@ -94,10 +94,8 @@ void AddIndex(PlanContext& context, const Table& table, const Ref<Index>& index,
     if (predicate == nullptr) return;
     entry.predicate = NormalizeConditions(context, {predicate});
   }
-  StatusOr<std::vector<double>> options = entry.method->ResolveOptions(index->options);
   const auto file = session.store().storage().OpenFile(index->file);
-  if (!options.ok() || !file.ok()) return;
-  entry.options = *std::move(options);
+  if (!file.ok() || !entry.method->ResolveOptions(index->options).ok()) return;
   entry.pages = std::max<double>(1, (*file)->page_count());
   info.indexes.push_back(std::move(entry));
 }

@@ -17,7 +17,6 @@ struct IndexInfo {
   ExprList keys;                              // Folded, over TableInfo::by_position.
   std::vector<const OperatorClass*> classes;  // For each key; null with key bytes.
   ExprList predicate;                         // Normalised.
-  std::vector<double> options;
   double pages = 1;
 };
 

@@ -101,11 +101,11 @@ class FormulaBuilder final : private KeySink, private tenon_gin_query {
 
 }  // namespace
 
-tenon_status MakeFormula(const tenon_index& index, const tenon_scan_request& request,
+tenon_status MakeFormula(const tenon_index& index, std::span<const tenon_scan_key> conditions,
                          Formula& formula) {
   formula = {};
   Terms terms;
-  for (const tenon_scan_key& condition : std::span(request.keys, request.key_count)) {
+  for (const tenon_scan_key& condition : conditions) {
     Formula part;
     TENON_TRY(FormulaBuilder(index).Build(condition, part));
     formula.recheck |= part.recheck;

@@ -3,6 +3,7 @@
 #define TENON_PLUGINS_GIN_FORMULA_H_
 
 #include <memory>
+#include <span>
 
 #include "plugins/gin/term.h"
 
@@ -13,7 +14,7 @@ struct Formula {
   bool recheck = false;
 };
 
-tenon_status MakeFormula(const tenon_index& index, const tenon_scan_request& request,
+tenon_status MakeFormula(const tenon_index& index, std::span<const tenon_scan_key> conditions,
                          Formula& formula);
 
 }  // namespace tenon::gin

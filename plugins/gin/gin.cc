@@ -45,6 +45,10 @@ tenon_status OnNextMatches(void* handle, tenon_matches* matches) {
 
 void OnCloseScan(void* handle) { delete static_cast<Scan*>(handle); }
 
+tenon_status OnEstimate(const tenon_index* index, tenon_index_estimate* estimate) {
+  return Guarded(index->session, [&] { return Estimate(*index, *estimate); });
+}
+
 tenon_status OnCheck(const tenon_index* index, tenon_audit* audit) {
   return Guarded(index->session, [&] { return Check(*index, audit); });
 }
@@ -63,12 +67,16 @@ constexpr tenon_index_method kMethod = {
     .start_scan = OnStartScan,
     .next_matches = OnNextMatches,
     .close_scan = OnCloseScan,
+    .estimate = OnEstimate,
     .check = OnCheck,
 };
 
 void Init(Registrar& registrar) {
   registrar.Check(host->index->register_method(registrar.handle(), &kMethod));
   registrar.Check(host->index->register_operator_class(registrar.handle(), &ArrayClass()));
+  for (const tenon_estimator& estimator : ArrayEstimators()) {
+    registrar.Check(host->index->register_estimator(registrar.handle(), &estimator));
+  }
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace tenon::gin {
 tenon_status Scan::Start(const tenon_scan_request& request) {
   next_row_ = 0;
   next_leaf_.clear();
-  return MakeFormula(index_, request, formula_);
+  return MakeFormula(index_, {request.keys, request.key_count}, formula_);
 }
 
 tenon_status Scan::Next(tenon_matches& matches) {

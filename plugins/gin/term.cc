@@ -1,6 +1,7 @@
 #include "plugins/gin/term.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "plugins/gin/tree.h"
@@ -20,6 +21,21 @@ class KeyTerm final : public Term {
       TENON_TRY(ReadSegment(std::max(target, unread_)));
     }
     row_ = next_ < rows_.size() ? rows_[next_] : kEndOfRows;
+    return TENON_OK;
+  }
+
+  tenon_status Measure(Survey& survey, Extent& extent) const override {
+    Extent& total = survey.total;
+    if (survey.lookups == Survey::kMaxLookups) {
+      const double rows = total.rows / survey.lookups;
+      extent = {rows, total.segments / survey.lookups, rows};
+      return TENON_OK;
+    }
+    TENON_TRY(MeasureKey(file_, key_, extent));
+    extent.rows = std::min(extent.rows, survey.table_rows);
+    ++survey.lookups;
+    total.rows += extent.rows;
+    total.segments += extent.segments;
     return TENON_OK;
   }
 
@@ -71,6 +87,25 @@ class Conjunction final : public Term {
     return TENON_OK;
   }
 
+  // The keys of one value seldom are independent, so each further term counts half as much as the
+  // one before. Of a term's segments, no more are read than the rarest term has rows.
+  tenon_status Measure(Survey& survey, Extent& extent) const override {
+    std::vector<Extent> parts(terms_.size());
+    for (size_t i = 0; i < parts.size(); ++i) TENON_TRY(terms_[i]->Measure(survey, parts[i]));
+    std::sort(parts.begin(), parts.end(),
+              [](const Extent& a, const Extent& b) { return a.rows < b.rows; });
+    extent = {.rows = survey.table_rows};
+    double weight = 1;
+    for (const Extent& part : parts) {
+      extent.rows *= std::pow(part.rows / survey.table_rows, weight);
+      weight /= 2;
+      const double share_read = std::min(1.0, (parts[0].rows + 1) / std::max(1.0, part.segments));
+      extent.segments += share_read * part.segments;
+      extent.decoded_rows += share_read * part.decoded_rows;
+    }
+    return TENON_OK;
+  }
+
  private:
   const Terms terms_;
 };
@@ -92,6 +127,18 @@ class Disjunction final : public Term {
       std::push_heap(terms_.begin(), terms_.end(), is_later);
     }
     row_ = terms_.empty() ? kEndOfRows : terms_.front()->row();
+    return TENON_OK;
+  }
+
+  tenon_status Measure(Survey& survey, Extent& extent) const override {
+    extent = {};
+    for (const auto& term : terms_) {
+      Extent part;
+      TENON_TRY(term->Measure(survey, part));
+      extent.rows += part.rows * (1 - extent.rows / survey.table_rows);
+      extent.segments += part.segments;
+      extent.decoded_rows += part.decoded_rows;
+    }
     return TENON_OK;
   }
 

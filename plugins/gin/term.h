@@ -6,10 +6,20 @@
 #include <string>
 #include <vector>
 
+#include "plugins/gin/key_extent.h"
 #include "plugins/gin/segment.h"
 #include "tenon/pages.h"
 
 namespace tenon::gin {
+
+// The state of one estimate. It looks up the first keys, and takes the others to be like those.
+struct Survey {
+  static constexpr uint32_t kMaxLookups = 64;
+
+  double table_rows;
+  uint32_t lookups = 0;
+  Extent total;  // Of those.
+};
 
 // Holds no latch between calls.
 class Term {
@@ -19,6 +29,9 @@ class Term {
   // Moves to the first row from `target` on, or to kEndOfRows. Targets never descend.
   virtual tenon_status Seek(RowId target) = 0;
   RowId row() const { return row_; }
+
+  // Estimates a reading of all its rows.
+  virtual tenon_status Measure(Survey& survey, Extent& extent) const = 0;
 
  protected:
   RowId row_ = 0;

@@ -7,6 +7,8 @@
 namespace tenon::sqljson {
 
 void RegisterGinClasses(Registrar& registrar);
+// The selectivities of the operators that those classes serve.
+void RegisterEstimators(Registrar& registrar);
 
 }  // namespace tenon::sqljson
 

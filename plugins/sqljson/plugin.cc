@@ -17,6 +17,7 @@ void Init(Registrar& registrar) {
   RegisterPathFunctions(registrar);
   RegisterStandardSteps(registrar);
   RegisterGinClasses(registrar);
+  RegisterEstimators(registrar);
 }
 
 }  // namespace

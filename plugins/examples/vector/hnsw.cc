@@ -136,17 +136,22 @@ tenon_status NextMatches(void* handle, tenon_matches* matches) {
   return pages::Guarded(scan.session(), [&] { return scan.Next(*matches); });
 }
 
-// The first rows cost one search of the default width. All of them cost the widening searches, a
-// reading of every page and a sort: more than sorting the table, which is exact too.
+// The wanted rows cost the searches that find them, each node on a page of its own. All rows cost
+// the widening searches, a reading of every page and a sort: more than sorting the table, which is
+// exact too.
 tenon_status Estimate(const tenon_index* index, tenon_index_estimate* estimate) {
-  constexpr double kDefaultWidth = 40;
-  const double rows = std::max(estimate->table_rows, 1.0);
-  const double passes = 2 + 2 * std::log2(rows);
-  const double first_reads = std::min(rows, kDefaultWidth * index->options[kM]);
-  estimate->entries_visited = passes * rows;
-  estimate->pages_read = passes * estimate->index_pages;
-  estimate->startup_share = estimate->distance != nullptr ? first_reads / (passes * rows) : 1;
-  return TENON_OK;
+  return pages::Guarded(index->session, [&] {
+    const double rows = std::max(estimate->table_rows, 1.0);
+    const double passes = 2 + 2 * std::log2(rows);
+    const std::optional<double> reads =
+        NodesRead(static_cast<double>(FirstSearchWidth(index->session)), estimate->matches_wanted,
+                  rows, index->options[kM]);
+    estimate->entries_visited = passes * rows;
+    estimate->pages_read = std::max(passes * estimate->index_pages, reads.value_or(0));
+    estimate->startup_share =
+        estimate->distance != nullptr && reads ? *reads / estimate->pages_read : 1;
+    return TENON_OK;
+  });
 }
 
 constexpr tenon_index_method kMethod = {

@@ -15,10 +15,23 @@ constexpr size_t kReadsPerResult = 16;
 
 }  // namespace
 
+size_t FirstSearchWidth(tenon_session* session) {
+  return std::stoul(host->session->setting(session, kSearchWidthSetting));
+}
+
+std::optional<double> NodesRead(double first_width, double wanted, double node_count, double m) {
+  double reads = 0;
+  for (double width = first_width; width * kReadsPerResult < node_count; width *= kWidthGrowth) {
+    reads += width * m;
+    if (width / 2 >= wanted) return reads;
+  }
+  return std::nullopt;
+}
+
 size_t Scan::FirstWidth() {
   const uint64_t version = host->session->settings_version(session());
   if (version != settings_version_) {
-    first_width_ = std::stoul(host->session->setting(session(), kSearchWidthSetting));
+    first_width_ = FirstSearchWidth(session());
     settings_version_ = version;
   }
   return first_width_;

@@ -3,6 +3,7 @@
 #define TENON_EXAMPLES_VECTOR_SCAN_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "nodes.h"
@@ -11,6 +12,13 @@
 namespace tenon::vectors {
 
 inline constexpr char kSearchWidthSetting[] = "hnsw.ef_search";
+
+// The candidates that a scan's first search keeps.
+size_t FirstSearchWidth(tenon_session* session);
+
+// About how many nodes a scan reads before it has given `wanted` rows, or nothing if it has to
+// read every page for that.
+std::optional<double> NodesRead(double first_width, double wanted, double node_count, double m);
 
 // Each call of Next searches more widely than the one before, and the last reads all pages.
 class Scan {

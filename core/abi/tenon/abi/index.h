@@ -219,7 +219,7 @@ typedef struct tenon_estimator {
   /* Sets `question->share`, or leaves the host's guess. The host clamps it to 0 to 1.
    * Thread: session.
    * Ownership: borrowed.
-   * Errors: any; planning then fails.
+   * Errors: any. Unless the statement is to end, the host drops it and keeps its guess.
    * Since: 1. */
   tenon_status (*estimate)(tenon_selectivity* question);
 } tenon_estimator;
@@ -348,7 +348,7 @@ typedef struct tenon_index_method {
   /* Corrects the answers of `estimate`. It may read settings and a few pages, and changes none.
    * Thread: session, while a statement is planned or a cached plan is checked.
    * Ownership: borrowed.
-   * Errors: any; planning then fails.
+   * Errors: any. Unless the statement is to end, the host drops it and keeps its own answers.
    * Since: 1. */
   tenon_status (*estimate)(const tenon_index* index, tenon_index_estimate* estimate);
 
