@@ -202,8 +202,9 @@ Status FileSystem::Replace(const std::string& directory, std::string_view name,
   const std::string path = Cat(directory, "/", name);
   const std::string draft = path + ".new";
   ASSIGN_OR_RETURN(const std::unique_ptr<File> file, Open(draft, OpenMode::kCreate));
-  RETURN_IF_ERROR(file->Truncate(0));
+  // In this order, so as to use the space that an existing draft has.
   RETURN_IF_ERROR(file->Write(0, contents));
+  RETURN_IF_ERROR(file->Truncate(contents.size()));
   RETURN_IF_ERROR(file->Sync());
   RETURN_IF_ERROR(Rename(draft, path));
   return SyncDirectory(directory);

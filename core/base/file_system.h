@@ -56,7 +56,8 @@ class FileSystem {
   virtual Status SyncDirectory(const std::string& directory) = 0;
 
   StatusOr<std::string> ReadAll(const std::string& path);
-  // Durably gives a file new contents. A crash leaves the old ones or the new.
+  // Durably gives a file new contents. A crash leaves the old ones or the new. They are first
+  // written to NAME.new.
   Status Replace(const std::string& directory, std::string_view name, std::string_view contents);
 };
 

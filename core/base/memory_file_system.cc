@@ -100,7 +100,7 @@ class MemoryFileSystem::OpenFile : public File {
   }
 
   Status Sync() override {
-    absl::MutexLock lock(&system_.mutex_);
+    absl::MutexLock lock(&system_.mutex_, absl::Condition(&system_.syncs_may_run_));
     RETURN_IF_ERROR(system_.CountOperation(path_));
     if (!system_.IgnoresSyncOf(path_)) node_->Sync();
     return OkStatus();
@@ -157,9 +157,19 @@ void MemoryFileSystem::LimitFreeSpace(int64_t bytes) {
   free_bytes_ = bytes;
 }
 
-void MemoryFileSystem::IgnoreSyncsOf(std::string part) {
+void MemoryFileSystem::IgnoreSyncsOf(std::string path) {
   absl::MutexLock lock(&mutex_);
-  ignored_syncs_ = std::move(part);
+  ignored_syncs_ = std::move(path);
+}
+
+void MemoryFileSystem::HoldSyncs(bool hold) {
+  absl::MutexLock lock(&mutex_);
+  syncs_may_run_ = !hold;
+}
+
+void MemoryFileSystem::LimitDescriptors(int count) {
+  absl::MutexLock lock(&mutex_);
+  max_open_files_ = count;
 }
 
 int MemoryFileSystem::open_file_count() const {
@@ -168,7 +178,19 @@ int MemoryFileSystem::open_file_count() const {
 }
 
 bool MemoryFileSystem::IgnoresSyncOf(const std::string& path) const {
-  return !ignored_syncs_.empty() && path.find(ignored_syncs_) != std::string::npos;
+  if (!ignored_syncs_.ends_with('*')) return path == ignored_syncs_;
+  return path.starts_with(std::string_view(ignored_syncs_).substr(0, ignored_syncs_.size() - 1));
+}
+
+Status MemoryFileSystem::CheckDescriptorIsFree(const std::string& path) const {
+  if (open_files_ < max_open_files_) return OkStatus();
+  return SqlError(sqlstate::kInsufficientResources, "no descriptor for ", Quoted(path));
+}
+
+void MemoryFileSystem::Deallocate(const std::string& path) {
+  const auto found = names_.find(path);
+  if (found == names_.end() || free_bytes_ < 0) return;
+  free_bytes_ += static_cast<int64_t>(found->second->allocated);
 }
 
 Status MemoryFileSystem::CountOperation(const std::string& path) {
@@ -202,6 +224,7 @@ void MemoryFileSystem::ChangeNames(NameChange change) {
 StatusOr<std::unique_ptr<File>> MemoryFileSystem::Open(const std::string& path, OpenMode mode) {
   absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(CountOperation(path));
+  RETURN_IF_ERROR(CheckDescriptorIsFree(path));
   if (!names_.contains(path)) {
     if (mode == OpenMode::kExisting || !directories_.contains(DirectoryOf(path))) {
       return Missing(path);
@@ -215,6 +238,7 @@ Status MemoryFileSystem::Remove(const std::string& path) {
   absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(CountOperation(path));
   if (!names_.contains(path)) return Missing(path);
+  Deallocate(path);
   ChangeNames({path, "", nullptr});
   return OkStatus();
 }
@@ -223,6 +247,7 @@ Status MemoryFileSystem::Rename(const std::string& from, const std::string& to) 
   absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(CountOperation(from));
   if (!names_.contains(from)) return Missing(from);
+  Deallocate(to);
   ChangeNames({from, to, names_[from]});
   return OkStatus();
 }
@@ -250,6 +275,7 @@ StatusOr<std::vector<std::string>> MemoryFileSystem::List(const std::string& dir
 Status MemoryFileSystem::SyncDirectory(const std::string& directory) {
   absl::MutexLock lock(&mutex_);
   RETURN_IF_ERROR(CountOperation(directory));
+  RETURN_IF_ERROR(CheckDescriptorIsFree(directory));
   if (IgnoresSyncOf(directory)) return OkStatus();
   for (NameChange& change : std::exchange(unsynced_changes_, {})) {
     if (DirectoryOf(change.node != nullptr ? change.added : change.removed) == directory) {

@@ -27,8 +27,13 @@ class MemoryFileSystem : public FileSystem {
   bool fault_was_hit() const;
   // Lets files grow by `bytes` more in all; beyond that the disk is full. Negative is no limit.
   void LimitFreeSpace(int64_t bytes);
-  // Makes syncs of files and directories whose path contains `part` do nothing.
-  void IgnoreSyncsOf(std::string part);
+  // Makes syncs do nothing: of the file or directory `path`, or, if it ends in '*', of all that
+  // start with the rest.
+  void IgnoreSyncsOf(std::string path);
+  // While set, syncs of files wait.
+  void HoldSyncs(bool hold);
+  // Opening a file or syncing a directory needs a descriptor, of which there are `count`.
+  void LimitDescriptors(int count);
   int open_file_count() const;
 
   StatusOr<std::unique_ptr<File>> Open(const std::string& path, OpenMode mode) override;
@@ -52,6 +57,8 @@ class MemoryFileSystem : public FileSystem {
   static void Apply(const NameChange& change, Names& names);
   void ChangeNames(NameChange change);
   Status CountOperation(const std::string& path);
+  Status CheckDescriptorIsFree(const std::string& path) const;
+  void Deallocate(const std::string& path);
   Status Allocate(Node& node, uint64_t end, const std::string& path);
   bool IgnoresSyncOf(const std::string& path) const;
 
@@ -65,7 +72,9 @@ class MemoryFileSystem : public FileSystem {
   bool fault_was_hit_ = false;
   int64_t free_bytes_ = -1;
   std::string ignored_syncs_;
+  bool syncs_may_run_ = true;
   int open_files_ = 0;
+  int max_open_files_ = INT32_MAX;
 };
 
 }  // namespace tenon

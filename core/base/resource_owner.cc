@@ -36,6 +36,7 @@ void ResourceOwner::MoveRecentToTable() {
       if (old[i].entry.kind != nullptr) Probe(old[i].entry) = old[i];
     }
   }
+  for (const Entry& entry : recent_) __builtin_prefetch(&table_[Home(entry)]);
   for (const Entry& entry : recent_) {
     Slot& slot = Probe(entry);
     slot.entry = entry;

@@ -1,5 +1,7 @@
 #include "core/storage/buffer_pool.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstring>
@@ -18,6 +20,7 @@ namespace {
 constexpr size_t kMaxColdPages = 2048;
 constexpr size_t kWritebackPages = 1024;
 constexpr size_t kPoolPagesPerRunPage = 128;
+constexpr uint32_t kMaxPopulatedAheadPages = 2048;
 constexpr int kMaxSweeps = 2000;
 
 }  // namespace
@@ -340,6 +343,17 @@ StatusOr<size_t> BufferPool::CleanAhead() {
   }
   RETURN_IF_ERROR(WritePages(dirty, nullptr));
   return dirty.size();
+}
+
+void BufferPool::PopulateAhead() {
+  const uint32_t used = frames_ever_used_;
+  const uint32_t recent = used - std::exchange(used_at_last_populating_, used);
+  const uint32_t first = std::max(used, populated_frames_);
+  const uint32_t end = std::min(size_, used + 4 * std::min(recent, kMaxPopulatedAheadPages / 4));
+  if (first >= end) return;
+  // Where it fails, as on older kernels, the first touch does the same.
+  madvise(pages_ + (first + 1) * kPageSize, (end - first) * kPageSize, MADV_POPULATE_WRITE);
+  populated_frames_ = end;
 }
 
 void BufferPool::AddStatistics(StorageStatistics& statistics) const {

@@ -40,6 +40,10 @@ class BufferPool {
   // Writes the dirty pages that eviction will reach soon. Returns how many.
   StatusOr<size_t> CleanAhead();
 
+  // While the pool is filling, has the kernel supply the memory of the next frames, so that
+  // sessions do not stop for it.
+  void PopulateAhead();
+
   void AddStatistics(StorageStatistics& statistics) const;
 
  private:
@@ -72,6 +76,8 @@ class BufferPool {
   std::deque<Occupant> cold_;  // Pages of bulk passes, oldest first. Under `lists_latch_`.
   std::atomic<uint64_t> clock_hand_ = 0;
   uint64_t hand_at_last_cleaning_ = 0;
+  uint32_t used_at_last_populating_ = 0;
+  uint32_t populated_frames_ = 0;
   std::atomic<uint64_t> reads_ = 0;
   std::atomic<uint64_t> writes_ = 0;
   std::atomic<uint64_t> evictions_ = 0;

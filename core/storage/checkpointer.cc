@@ -68,11 +68,11 @@ Status Checkpointer::Checkpoint(bool spread) {
 
   next.durable = wal.durable();
   const StorageOptions& options = storage_.options();
-  if (const Status written = next.Write(*options.file_system, options.directory); !written.ok()) {
-    // Recovery can start from either control file, but a disk that fails is not to be trusted.
-    return HasSqlState(written, sqlstate::kDiskFull) ? written : wal.Fail(written);
-  }
+  // Recovery can start from either control file, but a disk that fails is not to be trusted.
+  const Status written = next.Write(*options.file_system, options.directory);
+  RETURN_IF_ERROR(HasSqlState(written, sqlstate::kDiskFull) ? written : wal.CheckSync(written));
   control_ = std::move(next);
+  control_.ReserveNext(*options.file_system, options.directory);
   completed_redo_ = control_.redo;
   ++count_;
   return wal.Recycle(control_.redo);
@@ -86,7 +86,7 @@ Status Checkpointer::Pace(double done, steady_clock::time_point start) {
   const double log_used = 2.0 * static_cast<double>(wal.end() - wal.redo()) /
                           static_cast<double>(options.max_wal_bytes);
   const bool ahead = done * kSpread > std::max(time_used, log_used);
-  return ahead && hurrying_ == 0 ? wakeup_.Sleep(kPause) : wakeup_.Check();
+  return ahead && hurrying_ == 0 && !wal.lacks_room() ? wakeup_.Sleep(kPause) : wakeup_.Check();
 }
 
 void Checkpointer::Report(std::string_view what, const Status& status) const {
@@ -94,12 +94,22 @@ void Checkpointer::Report(std::string_view what, const Status& status) const {
   if (log && !stopping_) log(Cat(what, " failed: ", ReportOf(status).message));
 }
 
+bool Checkpointer::LogCallsForCheckpoint() const {
+  const Wal& wal = storage_.wal();
+  const uint64_t segment_bytes = wal.identity().segment_bytes;
+  const Lsn redo = completed_redo_;
+  const Lsn end = wal.end();
+  const bool would_free_a_segment = end / segment_bytes > redo / segment_bytes;
+  return end - redo >= storage_.options().max_wal_bytes / 2 ||
+         (wal.lacks_room() && would_free_a_segment);
+}
+
 void Checkpointer::RunCheckpoints() {
   const StorageOptions& options = storage_.options();
   auto due = steady_clock::now() + options.checkpoint_timeout;
   while (!stopping_) {
     const auto now = steady_clock::now();
-    if (now < due && storage_.wal().end() - completed_redo_ < options.max_wal_bytes / 2) {
+    if (now < due && !LogCallsForCheckpoint()) {
       wakeup_.WaitFor(due - now);
       continue;
     }
@@ -120,8 +130,9 @@ void Checkpointer::RunWriter() {
   while (!stopping_) {
     wal.writer_wakeup().WaitFor(busy ? std::min(kPause, options.wal_writer_delay)
                                      : options.wal_writer_delay);
+    storage_.pool().PopulateAhead();
     if (stopping_ || !wal.FlushTo(wal.end()).ok()) return;
-    if (wal.end() - completed_redo_ >= options.max_wal_bytes / 2) wakeup_.Wake();
+    if (LogCallsForCheckpoint()) wakeup_.Wake();
     const StatusOr<size_t> cleaned = storage_.pool().CleanAhead();
     busy = cleaned.ok() && *cleaned > 0;
     if (!cleaned.ok()) Report("background writing", cleaned.status());

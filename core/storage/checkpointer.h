@@ -34,6 +34,7 @@ class Checkpointer {
  private:
   Status Checkpoint(bool spread) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Status Pace(double done, std::chrono::steady_clock::time_point start);
+  bool LogCallsForCheckpoint() const;
   void RunCheckpoints();
   void RunWriter();
   void Report(std::string_view what, const Status& status) const;

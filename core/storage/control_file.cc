@@ -55,4 +55,14 @@ Status ControlFile::Write(FileSystem& system, const std::string& directory) cons
   return system.Replace(directory, kName, contents);
 }
 
+void ControlFile::ReserveNext(FileSystem& system, const std::string& directory) const {
+  constexpr size_t kHeadroomBytes = 64 << 10;
+  const auto draft = system.Open(Cat(directory, "/", kName, ".new"), OpenMode::kCreate);
+  if (!draft.ok()) return;
+  // What the file that has just been replaced gave back may be all the room there is.
+  const size_t size = file_table.size() + client_state.size();
+  if (!(*draft)->Reserve(0, 2 * size + kHeadroomBytes).ok())
+    (*draft)->Reserve(0, size).IgnoreError();
+}
+
 }  // namespace tenon

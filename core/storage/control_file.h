@@ -19,6 +19,9 @@ struct ControlFile {
   // Fails with 58P01 if there is none, 55000 for another format version, XX001 if it is damaged.
   static StatusOr<ControlFile> Read(FileSystem& system, const std::string& directory);
   Status Write(FileSystem& system, const std::string& directory) const;
+  // Sets space aside for the next Write, as far as there is any: it is a checkpoint that frees the
+  // log's space on a full disk.
+  void ReserveNext(FileSystem& system, const std::string& directory) const;
 
   uint32_t segment_bytes = 0;
   uint64_t salt = 0;

@@ -118,7 +118,13 @@ StatusOr<std::shared_ptr<File>> FileTable::Descriptor(DataFile& file, OpenMode m
       return SqlError(sqlstate::kUndefinedFile, "file ", Quoted(file.name()), " has been dropped");
     }
     if (!open_.empty() && open_.size() >= storage_.options().max_open_files) CloseOneDescriptor();
-    ASSIGN_OR_RETURN(file.descriptor_, storage_.options().file_system->Open(PathOf(file), mode));
+    FileSystem& system = *storage_.options().file_system;
+    StatusOr<std::unique_ptr<File>> opened = system.Open(PathOf(file), mode);
+    while (HasSqlState(opened.status(), sqlstate::kInsufficientResources) && !open_.empty()) {
+      CloseOneDescriptor();
+      opened = system.Open(PathOf(file), mode);
+    }
+    ASSIGN_OR_RETURN(file.descriptor_, std::move(opened));
     file.maybe_on_disk_ = true;
     open_.push_back(&file);
   }
@@ -140,9 +146,8 @@ Status FileTable::Sync(DataFile& file) {
 Status FileTable::SyncDirectory() {
   const StorageOptions& options = storage_.options();
   if (!options.fsync) return OkStatus();
-  const Status synced =
-      options.file_system->SyncDirectory(Cat(options.directory, "/", kDataDirectory));
-  return synced.ok() ? synced : storage_.wal().Fail(synced);
+  return storage_.wal().CheckSync(
+      options.file_system->SyncDirectory(Cat(options.directory, "/", kDataDirectory)));
 }
 
 std::string FileTable::Save() const {

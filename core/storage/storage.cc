@@ -104,6 +104,7 @@ Status Storage::Start(LogClient& client) {
     options_.log(
         Cat("recovered from a crash by replaying ", recovered_wal_bytes_, " bytes of log"));
   }
+  control->ReserveNext(system, options_.directory);
   checkpointer_ = std::make_unique<Checkpointer>(*this, client, *std::move(control));
   if (options_.background_threads) checkpointer_->StartThreads();
   return OkStatus();

@@ -71,18 +71,25 @@ StatusOr<Lsn> Wal::Append(std::string_view payload, Lsn expected_redo) {
 
 Status Wal::PrepareSegmentsUpTo(Lsn lsn) {
   absl::MutexLock lock(&segments_mutex_);
-  FileSystem& system = *options_.file_system;
   while (prepared_end_ < lsn) {
-    const std::string path = identity_.SegmentPath(prepared_end_ / identity_.segment_bytes);
-    ASSIGN_OR_RETURN(const std::unique_ptr<File> file, system.Open(path, OpenMode::kCreate));
-    RETURN_IF_ERROR(file->Reserve(0, identity_.segment_bytes));
-    if (options_.fsync) {
-      if (const Status synced = system.SyncDirectory(identity_.directory); !synced.ok()) {
-        return Fail(synced);
-      }
-    }
-    prepared_end_ += identity_.segment_bytes;
+    const Status prepared = PrepareSegment();
+    lacks_room_ = HasSqlState(prepared, sqlstate::kDiskFull);
+    if (lacks_room_) writer_wakeup_.Wake();
+    RETURN_IF_ERROR(prepared);
   }
+  return OkStatus();
+}
+
+// All that can fail for want of a resource comes here, where it costs only the statement.
+Status Wal::PrepareSegment() {
+  FileSystem& system = *options_.file_system;
+  const std::string path = identity_.SegmentPath(prepared_end_ / identity_.segment_bytes);
+  ASSIGN_OR_RETURN(std::unique_ptr<File> file, system.Open(path, OpenMode::kCreate));
+  RETURN_IF_ERROR(file->Reserve(0, identity_.segment_bytes));
+  if (options_.fsync) RETURN_IF_ERROR(CheckSync(system.SyncDirectory(identity_.directory)));
+  LatchHolder hold(prepared_files_latch_);
+  prepared_files_.push_back(std::move(file));
+  prepared_end_ += identity_.segment_bytes;
   return OkStatus();
 }
 
@@ -130,9 +137,9 @@ Status Wal::WriteRound(Lsn target, bool sync) {
   const uint64_t segment_bytes = identity_.segment_bytes;
   for (Lsn next = written_; next < target;) {
     if (segment_file_ == nullptr) {
-      ASSIGN_OR_RETURN(segment_file_,
-                       options_.file_system->Open(identity_.SegmentPath(next / segment_bytes),
-                                                  OpenMode::kExisting));
+      LatchHolder hold(prepared_files_latch_);
+      segment_file_ = std::move(prepared_files_.front());
+      prepared_files_.pop_front();
       ASSIGN_OR_RETURN(segment_file_size_, segment_file_->Size());
     }
     const uint64_t size = std::min(
@@ -208,6 +215,11 @@ Status Wal::Fail(const Status& error) {
   if (!options_.on_fatal_error) Panic(Cat("stopping: ", ReportOf(error).message));
   options_.on_fatal_error(error);
   return error;
+}
+
+Status Wal::CheckSync(const Status& result) {
+  return result.ok() || HasSqlState(result, sqlstate::kInsufficientResources) ? result
+                                                                              : Fail(result);
 }
 
 Status Wal::health() const {

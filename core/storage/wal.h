@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -31,7 +32,7 @@ class Wal {
   void Resume(Lsn redo, Lsn end);
 
   // Copies a record and returns the position just past it. Not yet durable, but disk space has
-  // been set aside: 53100 if there is none.
+  // been set aside and its file is open: 53100 or 53000 if that fails.
   StatusOr<Lsn> Append(std::string_view payload, Lsn expected_redo = kAnyRedo);
   // Blocks until all before `lsn` is durable. Concurrent callers share a sync.
   Status FlushTo(Lsn lsn) { return lsn <= durable() ? OkStatus() : WriteOut(lsn, /*sync=*/true); }
@@ -46,7 +47,12 @@ class Wal {
 
   // Stops all writing for good, after a sync anywhere has failed. Returns `error`.
   Status Fail(const Status& error);
+  // Fails the log with the result of a sync, unless that succeeded or, lacking a descriptor, never
+  // began.
+  Status CheckSync(const Status& result);
   Status health() const;
+  // True from when a segment could not be given space until one has been.
+  bool lacks_room() const { return lacks_room_; }
 
   // Woken when much of the log is waiting to be written.
   Interrupt& writer_wakeup() { return writer_wakeup_; }
@@ -57,6 +63,7 @@ class Wal {
  private:
   void CopyIn(Lsn position, const void* bytes, size_t size);
   Status PrepareSegmentsUpTo(Lsn lsn);
+  Status PrepareSegment() ABSL_EXCLUSIVE_LOCKS_REQUIRED(segments_mutex_);
   Status WriteOut(Lsn lsn, bool sync);
   Status WriteRound(Lsn target, bool sync);
   Status WriteToSegment(uint64_t offset, std::string_view bytes);
@@ -91,6 +98,9 @@ class Wal {
 
   absl::Mutex segments_mutex_;
   std::atomic<Lsn> prepared_end_ = 0;  // The segments before it exist and have their space.
+  std::atomic<bool> lacks_room_ = false;
+  Latch prepared_files_latch_;
+  std::deque<std::unique_ptr<File>> prepared_files_;  // Those not yet written to, in order.
 
   std::atomic<bool> failed_ = false;
   mutable absl::Mutex failure_mutex_;
