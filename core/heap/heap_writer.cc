@@ -108,7 +108,7 @@ Status HeapWriter::Retract(RowId row) {
 StatusOr<RowOutcome> HeapWriter::ClaimVersion(RowId version, RowLockMode mode, bool wait,
                                               Claim& claim) {
   const uint32_t session = transaction_->session_number();
-  while (true) {
+  for (TxnId last_blocker = 0;;) {
     RETURN_IF_ERROR(claim.Latch(heap_->rows(), version));
     TxnId blocker = 0;
     if (claim.header.deleter != 0) {
@@ -117,14 +117,22 @@ StatusOr<RowOutcome> HeapWriter::ClaimVersion(RowId version, RowLockMode mode, b
           mode != RowLockMode::kKeyShare || claim.header.Has(RowHeader::kKeyGone);
       if (deleter.RunsIn(session)) return RowOutcome{RowOutcome::kSelfModified};
       if (deleter.committed() && conflicts) return OutcomeOfCommitted(claim.header);
-      if (deleter.running() && conflicts) blocker = claim.header.deleter;
+      if (deleter.running() && conflicts) {
+        blocker = claim.header.deleter;
+        if (may_overtake_ && !claim.header.Has(RowHeader::kKeyGone) &&
+            transaction_->Overtake(blocker)) {
+          return OutcomeOfCommitted(claim.header);
+        }
+      }
       if (deleter.aborted()) claim.SetDeleter(0, 0, 0, kNoRow);
     }
     if (blocker == 0) blocker = heap_->row_locks().FindConflict(*heap_, version, mode, session);
     if (blocker == 0) return RowOutcome{};
     claim.guard.Release();
     if (!wait) return RowOutcome{RowOutcome::kWouldWait};
-    RETURN_IF_ERROR(transaction_->WaitFor(blocker));
+    const bool first_wait = std::exchange(last_blocker, blocker) != blocker;
+    RETURN_IF_ERROR(may_overtake_ && first_wait ? transaction_->WaitToOvertake(blocker)
+                                                : transaction_->WaitFor(blocker));
   }
 }
 

@@ -167,7 +167,8 @@ TEST(PowerLossTest, KeepsExactlyWhatWasCommitted) {
 }
 
 TEST(PowerLossTest, NoticesAMissingSync) {
-  for (const char* path : {"/wal/0", "/data/", "/control"}) {
+  for (const char* path :
+       {"/db/wal/*", "/db/wal", "/db/data/*", "/db/data", "/db/control.new", "/db"}) {
     int faults = 0;
     EXPECT_FALSE(FailEachOperation(path, faults).ok()) << path;
   }

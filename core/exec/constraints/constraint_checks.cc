@@ -121,7 +121,9 @@ class Constraints : public SessionContext::Attachment {
     const HeldSnapshot snapshot = session.transaction().HoldLatest();
     if (subject.kind == CheckList::Kind::kUniqueKey) {
       ASSIGN_OR_RETURN(const auto indexes, TableIndexes::Open(session, holder));
-      for (const RowId row : list.new_rows) {
+      for (size_t position = 0; position < list.new_rows.size(); ++position) {
+        RETURN_IF_ERROR(session.CheckInterrupt());
+        ASSIGN_OR_RETURN(const RowId row, list.new_rows.At(position));
         RETURN_IF_ERROR(indexes->CheckSuspect({subject.constraint, row}));
       }
       return OkStatus();

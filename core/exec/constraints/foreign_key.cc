@@ -156,14 +156,14 @@ Status ForeignKeyEnforcer::CheckChildren(const CheckList& list) {
   Key last_found;
   for (size_t position = 0; position < list.new_rows.size(); ++position) {
     RETURN_IF_ERROR(session_.CheckInterrupt());
-    const RowId version = list.new_rows[position];
+    ASSIGN_OR_RETURN(const RowId version, list.new_rows.At(position));
     ASSIGN_OR_RETURN(const RowId current, heap->FindVisibleVersion(latest.get(), version));
     if (current != version) continue;
     ASSIGN_OR_RETURN(Key key, ReadKey(subject.new_table, false, version));
     if (key == last_found) continue;
     if (!list.old_rows.empty()) {
-      ASSIGN_OR_RETURN(const Key old_key,
-                       ReadKey(subject.old_table, false, list.old_rows[position]));
+      ASSIGN_OR_RETURN(const RowId old_version, list.old_rows.At(position));
+      ASSIGN_OR_RETURN(const Key old_key, ReadKey(subject.old_table, false, old_version));
       if (old_key == key) continue;
     }
     RETURN_IF_ERROR(RequireParent(key));
@@ -186,12 +186,14 @@ Status ForeignKeyEnforcer::RequireParent(const Key& key) {
 Status ForeignKeyEnforcer::ActOnParent(const CheckList& list, size_t position) {
   const CheckList::Subject& subject = list.subject;
   const bool updated = subject.kind == CheckList::Kind::kKeyUpdated;
-  ASSIGN_OR_RETURN(const Key key, ReadKey(subject.old_table, true, list.old_rows[position]));
+  ASSIGN_OR_RETURN(const RowId old_version, list.old_rows.At(position));
+  ASSIGN_OR_RETURN(const Key key, ReadKey(subject.old_table, true, old_version));
   if (CountNulls(key) > 0) return OkStatus();
   const ReferentialAction action = ActionFor(key_, subject.kind);
   Key new_key;
   if (updated) {
-    ASSIGN_OR_RETURN(new_key, ReadKey(subject.new_table, true, list.new_rows[position]));
+    ASSIGN_OR_RETURN(const RowId new_version, list.new_rows.At(position));
+    ASSIGN_OR_RETURN(new_key, ReadKey(subject.new_table, true, new_version));
     if (new_key == key) return OkStatus();
     if (action != ReferentialAction::kCascade) new_key.clear();
   }

@@ -144,6 +144,15 @@ Status ModifyOperator::Emit(const Change& change) {
   return OkStatus();
 }
 
+bool IsBlindInsert(const Node& root) {
+  if (root.kind != NodeKind::kModify || (TraitsOf(root) & Expr::kHasSubqueries) != 0) return false;
+  const auto& modify = root.As<ModifyNode>();
+  const Node* source = &root.input();
+  while (source->kind == NodeKind::kProject) source = &source->input();
+  return modify.operation == ModifyKind::kInsert && !modify.returns_rows && !modify.on_conflict &&
+         source->kind == NodeKind::kValues;
+}
+
 StatusOr<OperatorPtr> BuildModify(OperatorBuilder& builder, const ModifyNode& node) {
   std::unique_ptr<ModifyOperator> modify = node.operation == ModifyKind::kInsert
                                                ? MakeInsertOperator(builder, node)

@@ -26,7 +26,6 @@ StatusOr<std::unique_ptr<PartitionFinder>> PartitionFinder::Open(SessionContext&
   const Table& table = *finder->table_;
   const std::vector<ColumnRef> columns = StoredExprInput(table);
   ExprList parts;
-  std::vector<KeyColumn> key_columns;
   std::vector<bool> read(columns.size());
   for (const KeyPart& part : table.partition_key->parts) {
     ASSIGN_OR_RETURN(ExprPtr expr, part.column != kNoColumn
@@ -34,7 +33,6 @@ StatusOr<std::unique_ptr<PartitionFinder>> PartitionFinder::Open(SessionContext&
                                        : BindStoredExpression(session, part.expression, {&table}));
     ForEachColumn(*expr, [&](const Expr& column) { read[column.index] = true; });
     parts.push_back(std::move(expr));
-    key_columns.push_back({part.type});
   }
   std::vector<ColumnRef> input;
   for (size_t column = 0; column < table.columns.size(); ++column) {
@@ -43,8 +41,7 @@ StatusOr<std::unique_ptr<PartitionFinder>> PartitionFinder::Open(SessionContext&
     finder->source_columns_.push_back(source.FindColumn(table.columns[column].name));
   }
   ASSIGN_OR_RETURN(finder->parts_, Program::Compile(session, {.input = input, .outputs = parts}));
-  ASSIGN_OR_RETURN(KeyEncoder encoder, KeyEncoder::Open(session, key_columns));
-  finder->encoder_.emplace(std::move(encoder));
+  ASSIGN_OR_RETURN(finder->router_, PartitionRouter::Open(session, *table.partition_key));
   return finder;
 }
 
@@ -56,14 +53,10 @@ Status PartitionFinder::ComputeKeys(Columns columns, Rows rows) {
   input_.clear();
   for (const int column : source_columns_) input_.push_back(columns[column]);
   RETURN_IF_ERROR(parts_->Run({input_, rows}, part_values_));
-  return encoder_->Encode(part_values_.columns, rows);
+  return router_.Compute(part_values_.columns, rows);
 }
 
-Oid PartitionFinder::PartitionOf(uint32_t row) const {
-  const bool has_null = std::any_of(part_values_.columns.begin(), part_values_.columns.end(),
-                                    [row](const Vector* part) { return IsNull(*part, row); });
-  return partitions_->Route(encoder_->key(row), has_null);
-}
+Oid PartitionFinder::PartitionOf(uint32_t row) const { return router_.Route(*partitions_, row); }
 
 Status PartitionFinder::NoPartitionError(uint32_t row) const {
   std::string names;

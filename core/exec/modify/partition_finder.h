@@ -2,13 +2,12 @@
 #define TENON_CORE_EXEC_MODIFY_PARTITION_FINDER_H_
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "core/base/status.h"
 #include "core/catalog/partition_map.h"
 #include "core/catalog/relation.h"
-#include "core/runtime/key_encoder.h"
+#include "core/runtime/partition_key.h"
 #include "core/sql/tree/program.h"
 
 namespace tenon {
@@ -40,7 +39,7 @@ class PartitionFinder {
   std::vector<const Vector*> input_;
   std::unique_ptr<Program> parts_;
   Batch part_values_;
-  std::optional<KeyEncoder> encoder_;
+  PartitionRouter router_;
 };
 
 }  // namespace tenon

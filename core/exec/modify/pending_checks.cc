@@ -6,16 +6,17 @@
 
 namespace tenon {
 
-void PendingChecks::Add(SessionContext& session, const CheckList::Subject& subject, RowId old_row,
-                        RowId new_row) {
+Status PendingChecks::Add(SessionContext& session, const CheckList::Subject& subject, RowId old_row,
+                          RowId new_row) {
   auto& pending = session.attachment<PendingChecks>();
   if (pending.empty()) session.transaction().OnAbort([&pending] { pending.Take(); });
   const auto [position, added] =
       pending.positions_.try_emplace(subject.Tie(), pending.lists_.size());
   if (added) pending.lists_.push_back({subject});
   CheckList& list = pending.lists_[position->second];
-  if (subject.old_table != 0) list.old_rows.push_back(old_row);
-  if (subject.new_table != 0) list.new_rows.push_back(new_row);
+  Storage& storage = session.transaction().storage();
+  if (subject.old_table != 0) RETURN_IF_ERROR(list.old_rows.Append(storage, old_row));
+  return subject.new_table != 0 ? list.new_rows.Append(storage, new_row) : OkStatus();
 }
 
 std::vector<CheckList> PendingChecks::Take() {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/heap/row_id.h"
+#include "core/exec/modify/row_id_list.h"
 #include "core/runtime/session_context.h"
 
 namespace tenon {
@@ -30,15 +30,15 @@ struct CheckList {
   };
 
   Subject subject;
-  std::vector<RowId> old_rows;
-  std::vector<RowId> new_rows;
+  RowIdList old_rows;
+  RowIdList new_rows;
 };
 
 // The checks that a session's current statement has called for. A rollback empties it.
 class PendingChecks : public SessionContext::Attachment {
  public:
-  static void Add(SessionContext& session, const CheckList::Subject& subject, RowId old_row,
-                  RowId new_row);
+  static Status Add(SessionContext& session, const CheckList::Subject& subject, RowId old_row,
+                    RowId new_row);
 
   bool empty() const { return lists_.empty(); }
   // In the order in which they were begun.

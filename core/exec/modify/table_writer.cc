@@ -94,25 +94,27 @@ Status TableWriter::Validate(Columns columns, Rows rows, bool routed) {
   return stray < 0 ? OkStatus() : checker_->OutOfBoundsError(stray);
 }
 
-void TableWriter::QueueSuspects() {
+Status TableWriter::QueueSuspects() {
   for (const TableIndexes::Suspect& suspect : indexes_->suspects()) {
-    PendingChecks::Add(session_,
-                       {CheckList::Kind::kUniqueKey, table_.oid, suspect.index, 0, table_.oid},
-                       kNoRow, suspect.row);
+    RETURN_IF_ERROR(PendingChecks::Add(
+        session_, {CheckList::Kind::kUniqueKey, table_.oid, suspect.index, 0, table_.oid}, kNoRow,
+        suspect.row));
   }
   indexes_->suspects().clear();
+  return OkStatus();
 }
 
-void TableWriter::NoteInserted(Rows rows, const RowId* ids) {
+Status TableWriter::NoteInserted(Rows rows, const RowId* ids) {
   open_.counters->Touch().rows_inserted += rows.count;
-  QueueSuspects();
+  RETURN_IF_ERROR(QueueSuspects());
   for (const Reference& key : parents_) {
     for (const uint16_t row : rows) {
-      PendingChecks::Add(
+      RETURN_IF_ERROR(PendingChecks::Add(
           session_, {CheckList::Kind::kReferenceSet, key.holder, key.constraint, 0, table_.oid},
-          kNoRow, ids[row]);
+          kNoRow, ids[row]));
     }
   }
+  return OkStatus();
 }
 
 Status TableWriter::Store(Rows rows, RowId* ids) {
@@ -121,8 +123,7 @@ Status TableWriter::Store(Rows rows, RowId* ids) {
     indexes_->suspects().clear();
     RETURN_IF_ERROR(indexes_->Insert({checker_->columns(), rows}, ids));
   }
-  NoteInserted(rows, ids);
-  return OkStatus();
+  return NoteInserted(rows, ids);
 }
 
 Status TableWriter::Insert(Columns columns, Rows rows, bool routed, RowId* ids) {
@@ -153,7 +154,7 @@ StatusOr<TableWriter::Attempt> TableWriter::TryInsert(Columns columns, uint32_t 
     RETURN_IF_ERROR(heap_.Retract(ids[row]));
     RETURN_IF_ERROR(session_.CheckInterrupt());
   }
-  NoteInserted(rows, ids);
+  RETURN_IF_ERROR(NoteInserted(rows, ids));
   return Attempt{true, ids[row]};
 }
 
@@ -224,10 +225,10 @@ Status TableWriter::NoteUpdated(RowId old_version, Columns changes, const RowOut
   }
   for (const Reference& key : children_) {
     if (!outcome.key_changed || !ChangesAny(changes, key.columns)) continue;
-    PendingChecks::Add(
+    RETURN_IF_ERROR(PendingChecks::Add(
         session_,
         {CheckList::Kind::kKeyUpdated, key.holder, key.constraint, table_.oid, table_.oid},
-        old_version, outcome.row);
+        old_version, outcome.row));
   }
   if (parents_.empty()) return OkStatus();
   // The check of a version that this transaction wrote may still be pending, and now lapses.
@@ -235,10 +236,10 @@ Status TableWriter::NoteUpdated(RowId old_version, Columns changes, const RowOut
   const bool own = origin >= HeapWriter::Origin::kEarlierCommand;
   for (const Reference& key : parents_) {
     if (!own && !ChangesAny(changes, key.columns)) continue;
-    PendingChecks::Add(session_,
-                       {CheckList::Kind::kReferenceSet, key.holder, key.constraint,
-                        own ? 0 : table_.oid, table_.oid},
-                       old_version, outcome.row);
+    RETURN_IF_ERROR(PendingChecks::Add(session_,
+                                       {CheckList::Kind::kReferenceSet, key.holder, key.constraint,
+                                        own ? 0 : table_.oid, table_.oid},
+                                       old_version, outcome.row));
   }
   return OkStatus();
 }
@@ -260,8 +261,7 @@ Status TableWriter::Flush() {
   }
   indexes_->suspects().clear();
   RETURN_IF_ERROR(indexes_->Insert({index_row_, rows}, Values<RowId>(indexed_reader_->row_ids())));
-  QueueSuspects();
-  return OkStatus();
+  return QueueSuspects();
 }
 
 StatusOr<RowOutcome> TableWriter::Delete(RowId version) {
@@ -269,9 +269,9 @@ StatusOr<RowOutcome> TableWriter::Delete(RowId version) {
   if (outcome.kind != RowOutcome::kDone) return outcome;
   ++open_.counters->Touch().rows_deleted;
   for (const Reference& key : children_) {
-    PendingChecks::Add(session_,
-                       {CheckList::Kind::kKeyDeleted, key.holder, key.constraint, table_.oid, 0},
-                       version, kNoRow);
+    RETURN_IF_ERROR(PendingChecks::Add(
+        session_, {CheckList::Kind::kKeyDeleted, key.holder, key.constraint, table_.oid, 0},
+        version, kNoRow));
   }
   return outcome;
 }
@@ -289,10 +289,11 @@ Status TableWriter::NoteMoved(Oid root, RowId old_version, Oid new_table, RowId 
                       "cannot move tuple across partitions when a non-root ancestor of the source "
                       "partition is directly referenced in a foreign key");
     }
-    PendingChecks::Add(session_,
-                       {stays ? CheckList::Kind::kKeyUpdated : CheckList::Kind::kKeyDeleted,
-                        key.holder, key.constraint, table_.oid, stays ? new_table : 0},
-                       old_version, new_version);
+    RETURN_IF_ERROR(
+        PendingChecks::Add(session_,
+                           {stays ? CheckList::Kind::kKeyUpdated : CheckList::Kind::kKeyDeleted,
+                            key.holder, key.constraint, table_.oid, stays ? new_table : 0},
+                           old_version, new_version));
   }
   return OkStatus();
 }

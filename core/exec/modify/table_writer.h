@@ -71,8 +71,8 @@ class TableWriter {
   void FindReferences();
   Status Validate(Columns columns, Rows rows, bool routed);
   Status Store(Rows rows, RowId* ids);
-  void NoteInserted(Rows rows, const RowId* ids);
-  void QueueSuspects();
+  Status NoteInserted(Rows rows, const RowId* ids);
+  Status QueueSuspects();
   StatusOr<bool> NeedsWholeRow(Columns changes, uint32_t row);
   Status CompleteUpdate(RowId version, Columns changes, uint32_t row);
   Status NoteUpdated(RowId old_version, Columns changes, const RowOutcome& outcome);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -6,11 +7,21 @@
 namespace tenon {
 namespace {
 
+// True if all that the statement lets out of a row is whether it changed it.
+bool OnlyCountsUpdates(const ModifyNode& node) {
+  const auto is_volatile = [](const ExprPtr& expr) { return expr->Has(Expr::kIsVolatile); };
+  return node.operation == ModifyKind::kUpdate && !node.returns_rows &&
+         std::none_of(node.recheck.begin(), node.recheck.end(), is_volatile) &&
+         std::none_of(node.assignments.begin(), node.assignments.end(),
+                      [&](const Assignment& each) { return is_volatile(each.value); });
+}
+
 class UpdateOperator : public ModifyOperator {
  public:
   UpdateOperator(OperatorBuilder& builder, const ModifyNode& node)
       : ModifyOperator(builder, node),
         deletes_(node.operation == ModifyKind::kDelete),
+        may_overtake_(OnlyCountsUpdates(node)),
         row_id_column_(FindColumnRef(node.input().output, node.target.row_id.id)),
         table_column_(FindColumnRef(node.input().output, node.target.table_oid.id)),
         changes_(node.target.table->columns.size()),
@@ -44,6 +55,9 @@ class UpdateOperator : public ModifyOperator {
         return ConcurrentChangeError(RowOutcome::kUpdated);
       }
     }
+    // The row has passed its conditions and constraints as seen. If it does so as overtaken too,
+    // and no index has a say, the answer is the same whether or not the overtaken commit survives.
+    writer.heap().set_may_overtake(may_overtake_ && !repeatable);
     RowId version = seen;
     for (uint32_t row = input_row;; row = 0) {
       Version result;
@@ -52,7 +66,7 @@ class UpdateOperator : public ModifyOperator {
           deletes_ ? writer.Delete(version) : Update(table, writer, version, values, row, result));
       if (outcome.kind == RowOutcome::kDone) {
         Record(input_row, {&table, version}, result, version != seen);
-        return OkStatus();
+        return outcome.same_chain ? OkStatus() : transaction.AwaitOvertaken();
       }
       if (outcome.kind == RowOutcome::kSelfModified) return OkStatus();
       if (repeatable || outcome.kind == RowOutcome::kMoved)
@@ -63,10 +77,10 @@ class UpdateOperator : public ModifyOperator {
           deletes_ ? RowLockMode::kUpdate : writer.LockModeFor(table.FromRoot(changes_));
       ASSIGN_OR_RETURN(const RowOutcome newest,
                        LockNewest(transaction, writer.heap(), outcome.row, mode, /*wait=*/true));
-      if (newest.kind != RowOutcome::kDone) return OkStatus();
+      if (newest.kind != RowOutcome::kDone) return transaction.AwaitOvertaken();
       version = newest.row;
       ASSIGN_OR_RETURN(const Batch again, Recheck(table, version, input_row));
-      if (again.rows.empty()) return OkStatus();
+      if (again.rows.empty()) return transaction.AwaitOvertaken();
       values = again.columns;
     }
   }
@@ -115,6 +129,7 @@ class UpdateOperator : public ModifyOperator {
   }
 
   const bool deletes_;
+  const bool may_overtake_;
   const size_t row_id_column_;
   const size_t table_column_;
   std::vector<const Vector*> changes_;
