@@ -1,7 +1,11 @@
+#include <algorithm>
+#include <bit>
 #include <cstring>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "core/base/sized_struct.h"
 #include "core/host/host_tables.h"
 #include "core/host/registrar.h"
 #include "core/runtime/type_operations.h"
@@ -12,39 +16,77 @@ namespace {
 
 using CallPtr = std::unique_ptr<FunctionCall>;
 
-template <typename Descriptor>
-tenon_status Declare(tenon_registrar* handle, const Descriptor& descriptor, bool complete,
-                     Function function) {
-  HostRegistrar& registrar = HostRegistrar::From(handle);
-  if (descriptor.name == nullptr || descriptor.signature == nullptr || !complete ||
-      std::strlen(descriptor.name) > kMaxNameBytes) {
-    return registrar.Refuse(SqlError(sqlstate::kInvalidFunctionDefinition,
-                                     "the descriptor of function ",
-                                     Quoted(descriptor.name == nullptr ? "" : descriptor.name),
-                                     " is incomplete, or its name too long"));
+constexpr uint32_t kCastFlags =
+    TENON_FN_CAST_IMPLICIT | TENON_FN_CAST_ASSIGNMENT | TENON_FN_CAST_EXPLICIT;
+constexpr uint32_t kCommonFlags = TENON_FN_STABLE | TENON_FN_VOLATILE | TENON_FN_TAKES_NULLS |
+                                  TENON_FN_NEVER_FAILS | TENON_FN_PARALLEL_UNSAFE;
+constexpr uint32_t kScalarFlags = kCommonFlags | kCastFlags | TENON_FN_KEY_ORDER;
+constexpr uint32_t kAggregateFlags = kCommonFlags | TENON_FN_ORDERED_SET;
+constexpr uint32_t kTableFlags = kCommonFlags | TENON_FN_VIRTUAL_TABLE;
+
+Status BadFunction(std::string_view what, std::string_view problem) {
+  return SqlError(sqlstate::kInvalidFunctionDefinition, what, " ", problem);
+}
+
+Status CheckFlags(uint32_t flags, uint32_t fitting, std::string_view what) {
+  RETURN_IF_ERROR(CheckKnownFlags(flags, kScalarFlags | kAggregateFlags | kTableFlags, what));
+  if ((flags & ~fitting) != 0) return BadFunction(what, "has a flag of another kind of function");
+  if (std::popcount(flags & kCastFlags) > 1 ||
+      std::popcount(flags & (TENON_FN_STABLE | TENON_FN_VOLATILE)) > 1) {
+    return BadFunction(what, "has flags that exclude each other");
   }
-  function.name = descriptor.name;
+  return OkStatus();
+}
+
+StatusOr<Function> CodeOf(const tenon_function& function, std::string_view what) {
+  RETURN_IF_ERROR(CheckFlags(function.flags, kScalarFlags, what));
+  RETURN_IF_ERROR(CheckReserved(function.kernel, what));
+  return Function{.kernel = function.kernel};
+}
+
+StatusOr<Function> CodeOf(const tenon_aggregate& aggregate, std::string_view what) {
+  RETURN_IF_ERROR(CheckFlags(aggregate.flags, kAggregateFlags, what));
+  RETURN_IF_ERROR(CheckKnownFlags(aggregate.reserved, 0, what));
+  RETURN_IF_ERROR(CheckReserved(aggregate.state, what));
+  if (aggregate.update == nullptr || aggregate.finish == nullptr) {
+    return BadFunction(what, "needs `update` and `finish`");
+  }
+  return Function{.kind = FunctionKind::kAggregate, .aggregate = aggregate};
+}
+
+StatusOr<Function> CodeOf(const tenon_table_function& table, std::string_view what) {
+  RETURN_IF_ERROR(CheckFlags(table.flags, kTableFlags, what));
+  RETURN_IF_ERROR(CheckReserved(table.state, what));
+  if (table.start == nullptr || table.next == nullptr) {
+    return BadFunction(what, "needs `start` and `next`");
+  }
+  return Function{.kind = FunctionKind::kTable, .table = table};
+}
+
+template <typename Descriptor>
+StatusOr<Registrations::Declared> ReadFunction(const Descriptor* given) {
+  ASSIGN_OR_RETURN(const Descriptor descriptor, CopySized(given, "the descriptor of a function"));
+  const std::string name = descriptor.name == nullptr ? "" : descriptor.name;
+  const std::string what = Cat("function ", Quoted(name));
+  const bool is_nameless_cast = name.empty() && (descriptor.flags & kCastFlags) != 0;
+  if ((name.empty() && !is_nameless_cast) || name.size() > kMaxNameBytes) {
+    return BadFunction(what, Cat("needs a name of 1 to ", kMaxNameBytes, " bytes"));
+  }
+  if (descriptor.signature == nullptr) return BadFunction(what, "needs a signature");
+  ASSIGN_OR_RETURN(Function function, CodeOf(descriptor, what));
+  function.name = name;
   function.flags = descriptor.flags;
   function.data = descriptor.data;
-  registrar.registrations.functions.push_back({std::move(function), descriptor.signature});
+  return Registrations::Declared{std::move(function), descriptor.signature};
+}
+
+template <typename Descriptor>
+tenon_status AddFunction(tenon_registrar* handle, const Descriptor* given) {
+  HostRegistrar& registrar = HostRegistrar::From(handle);
+  StatusOr<Registrations::Declared> declared = ReadFunction(given);
+  if (!declared.ok()) return registrar.Refuse(declared.status());
+  registrar.registrations.functions.push_back(*std::move(declared));
   return TENON_OK;
-}
-
-tenon_status AddFunction(tenon_registrar* registrar, const tenon_function* given) {
-  const tenon_function function = ReadDescriptor(given);
-  return Declare(registrar, function, true, {.kernel = function.kernel});
-}
-
-tenon_status AddAggregate(tenon_registrar* registrar, const tenon_aggregate* given) {
-  const tenon_aggregate aggregate = ReadDescriptor(given);
-  return Declare(registrar, aggregate, aggregate.update != nullptr && aggregate.finish != nullptr,
-                 {.kind = FunctionKind::kAggregate, .aggregate = aggregate});
-}
-
-tenon_status AddTableFunction(tenon_registrar* registrar, const tenon_table_function* given) {
-  const tenon_table_function table = ReadDescriptor(given);
-  return Declare(registrar, table, table.start != nullptr && table.next != nullptr,
-                 {.kind = FunctionKind::kTable, .table = table});
 }
 
 StatusOr<CallPtr> ResolveFunction(SessionContext& session, const char* name,
@@ -60,6 +102,9 @@ StatusOr<CallPtr> ResolveFunction(SessionContext& session, const char* name,
 
 StatusOr<CallPtr> ResolveCast(SessionContext& session, Oid from, Oid to, int32_t typmod,
                               int32_t context) {
+  if (context < TENON_CAST_IMPLICIT || context > TENON_CAST_EXPLICIT) {
+    return NotSupported(Cat("cast context ", context));
+  }
   RETURN_IF_ERROR(RequireCatalog(session));
   ASSIGN_OR_RETURN(const Ref<Type> source, RequireType(session, from));
   ASSIGN_OR_RETURN(const Ref<Type> target, RequireType(session, to));
@@ -67,24 +112,70 @@ StatusOr<CallPtr> ResolveCast(SessionContext& session, Oid from, Oid to, int32_t
                                              static_cast<CastContext>(context));
 }
 
-tenon_status SetEvaluator(tenon_registrar* handle, const tenon_evaluator* given) {
-  HostRegistrar& registrar = HostRegistrar::From(handle);
-  const tenon_evaluator evaluator = ReadDescriptor(given);
+// For `errors` that are missing, or not of the host's size.
+[[gnu::cold]] tenon_status InvokeWithOtherErrors(FunctionCall& call, const Vector* const* args,
+                                                 Rows rows, Vector& result,
+                                                 tenon_row_errors* given) {
+  StatusOr<tenon_row_errors> errors = tenon_row_errors{.size = sizeof(tenon_row_errors)};
+  if (given != nullptr) errors = CopySized(given, "a tenon_row_errors");
+  if (!errors.ok()) {
+    given->failed_row = TENON_NO_ROW;
+    return call.session().Raise(errors.status());
+  }
+  const tenon_status status = call.Invoke(args, rows, result, *errors);
+  if (given != nullptr) {
+    errors->size = given->size;
+    std::memcpy(given, &*errors, std::min<size_t>(given->size, sizeof *errors));
+  }
+  return status;
+}
+
+tenon_status Invoke(tenon_call* handle, const Vector* const* args, tenon_rows rows, Vector* result,
+                    tenon_row_errors* errors) {
+  FunctionCall& call = FunctionCall::From(handle);
+  if (errors == nullptr || errors->size != sizeof *errors) {
+    return InvokeWithOtherErrors(call, args, rows, *result, errors);
+  }
+  return call.Invoke(args, rows, *result, *errors);
+}
+
+StatusOr<tenon_evaluator> ReadEvaluator(const tenon_evaluator* given) {
+  constexpr std::string_view kWhat = "the evaluator's descriptor";
+  ASSIGN_OR_RETURN(const tenon_evaluator evaluator, CopySized(given, kWhat));
+  RETURN_IF_ERROR(CheckKnownFlags(evaluator.reserved, 0, kWhat));
   if (evaluator.compile == nullptr || evaluator.run == nullptr || evaluator.list == nullptr ||
       evaluator.release == nullptr) {
-    return registrar.Refuse(
-        SqlError(sqlstate::kInvalidObjectDefinition, "the evaluator's descriptor is incomplete"));
+    return SqlError(sqlstate::kInvalidObjectDefinition, kWhat, " is incomplete");
   }
-  registrar.registrations.evaluator = evaluator;
+  return evaluator;
+}
+
+tenon_status SetEvaluator(tenon_registrar* handle, const tenon_evaluator* given) {
+  HostRegistrar& registrar = HostRegistrar::From(handle);
+  const StatusOr<tenon_evaluator> evaluator = ReadEvaluator(given);
+  if (!evaluator.ok()) return registrar.Refuse(evaluator.status());
+  registrar.registrations.evaluator = *evaluator;
   return TENON_OK;
 }
 
 }  // namespace
 
+Status CheckReserved(const tenon_site_state& state, std::string_view what) {
+  if (state.reserved == nullptr) return OkStatus();
+  return UsesLaterAbi(what, "a field");
+}
+
+Status CheckReserved(const tenon_kernel& kernel, std::string_view what) {
+  for (const void* reserved : kernel.reserved) {
+    if (reserved != nullptr) return UsesLaterAbi(what, "a field");
+  }
+  return CheckReserved(kernel.state, what);
+}
+
 Status RequireCatalog(const SessionContext& session) {
   if (session.has_catalog()) return OkStatus();
   return SqlError(sqlstate::kObjectNotInPrerequisiteState,
-                  "names cannot be resolved while a plugin loads");
+                  "names cannot be resolved while a plugin loads, or in a background worker");
 }
 
 tenon_status HandOver(SessionContext& session, StatusOr<CallPtr> opened, tenon_call** call) {
@@ -96,9 +187,9 @@ tenon_status HandOver(SessionContext& session, StatusOr<CallPtr> opened, tenon_c
 const tenon_function_api& FunctionApi() {
   static constexpr tenon_function_api kTable = {
       .size = sizeof(tenon_function_api),
-      .add_function = AddFunction,
-      .add_aggregate = AddAggregate,
-      .add_table_function = AddTableFunction,
+      .add_function = AddFunction<tenon_function>,
+      .add_aggregate = AddFunction<tenon_aggregate>,
+      .add_table_function = AddFunction<tenon_table_function>,
       .session = [](tenon_call* call) -> tenon_session* {
         return &FunctionCall::From(call).session();
       },
@@ -124,12 +215,8 @@ const tenon_function_api& FunctionApi() {
             SessionContext& session = SessionContext::From(handle);
             return HandOver(session, ResolveCast(session, from, to, typmod, context), call);
           },
-      .invoke =
-          [](tenon_call* call, const Vector* const* args, tenon_rows rows, Vector* result,
-             tenon_row_errors* errors) {
-            return FunctionCall::From(call).Invoke(args, rows, *result, *errors);
-          },
-      .close = [](tenon_call* call) { delete &FunctionCall::From(call); },
+      .invoke = Invoke,
+      .close = [](tenon_call* call) { delete static_cast<FunctionCall*>(call); },
   };
   return kTable;
 }

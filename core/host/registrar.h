@@ -1,10 +1,6 @@
 #ifndef TENON_CORE_HOST_REGISTRAR_H_
 #define TENON_CORE_HOST_REGISTRAR_H_
 
-#include <algorithm>
-#include <cstring>
-#include <utility>
-
 #include "core/catalog/registry.h"
 #include "core/host/plugin_hooks.h"
 #include "core/index/host_api.h"
@@ -23,14 +19,6 @@ struct HostRegistrar : IndexRegistrar {
   Registrations registrations;
   HookRegistrations hooks;
 };
-
-// A plugin's descriptor at the host's size. What an older plugin lacks is zero.
-template <typename Descriptor>
-Descriptor ReadDescriptor(const Descriptor* given) {
-  Descriptor copy{};
-  if (given != nullptr) std::memcpy(&copy, given, std::min<size_t>(given->size, sizeof copy));
-  return copy;
-}
 
 }  // namespace tenon
 

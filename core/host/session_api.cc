@@ -3,8 +3,8 @@
 #include <cstring>
 #include <string>
 
+#include "core/base/sized_struct.h"
 #include "core/host/host_tables.h"
-#include "core/host/registrar.h"
 
 namespace tenon {
 namespace {
@@ -16,10 +16,15 @@ struct Answers : SessionContext::Attachment {
   std::string setting;
 };
 
+bool IsSqlState(const char* text) {
+  return text != nullptr && std::strspn(text, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 5 &&
+         text[5] == '\0';
+}
+
 Status StatusFrom(const tenon_report* given, const char* default_sqlstate) {
-  const tenon_report report = ReadDescriptor(given);
-  const bool has_code = report.sqlstate != nullptr && std::strlen(report.sqlstate) == 5;
-  return SqlError(has_code ? report.sqlstate : default_sqlstate, View(report.message))
+  ASSIGN_OR_RETURN(const tenon_report report, CopySized(given, "a plugin's report"));
+  return SqlError(IsSqlState(report.sqlstate) ? report.sqlstate : default_sqlstate,
+                  View(report.message))
       .Detail(View(report.detail))
       .Hint(View(report.hint));
 }
@@ -33,8 +38,11 @@ const tenon_report* PendingError(tenon_session* handle) {
   if (session.pending_error().ok()) return nullptr;
   Answers& answers = session.attachment<Answers>();
   const Report& report = answers.report = ReportOf(session.pending_error());
-  answers.abi_report = {sizeof(tenon_report), report.sqlstate.c_str(), Slice(report.message),
-                        Slice(report.detail), Slice(report.hint)};
+  answers.abi_report = {.size = sizeof(tenon_report),
+                        .sqlstate = report.sqlstate.c_str(),
+                        .message = Slice(report.message),
+                        .detail = Slice(report.detail),
+                        .hint = Slice(report.hint)};
   return &answers.abi_report;
 }
 
@@ -54,7 +62,7 @@ tenon_status CheckInterrupt(tenon_session* handle) {
 tenon_status Sleep(tenon_session* handle, int64_t microseconds) {
   SessionContext& session = SessionContext::From(handle);
   if (session.is_worker()) {
-    return session.Raise(SqlError(sqlstate::kInternalError, "only a volatile function may sleep"));
+    return session.Raise(SqlError(sqlstate::kInternalError, "a parallel worker may not sleep"));
   }
   const std::chrono::microseconds duration(
       std::clamp<int64_t>(microseconds, 0, kLongestWaitMicroseconds));

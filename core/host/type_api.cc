@@ -1,80 +1,68 @@
 #include <bit>
-#include <cstring>
 #include <string>
-#include <vector>
+#include <utility>
 
-#include "core/catalog/catalog_view.h"
+#include "core/base/sized_struct.h"
 #include "core/host/host_tables.h"
 #include "core/host/registrar.h"
+#include "core/host/type_descriptions.h"
 #include "core/runtime/type_operations.h"
 
 namespace tenon {
 namespace {
 
-// What the last `describe` points into.
-struct Description : SessionContext::Attachment {
-  Ref<Type> type;
-  std::string name;
-  std::vector<tenon_member> members;
-  tenon_type_info info;
-};
+constexpr uint32_t kTypeFlags = TENON_TYPE_PREFERRED | TENON_TYPE_BITWISE_EQUAL |
+                                TENON_TYPE_COLLATABLE | TENON_TYPE_BITWISE_EQUAL_IN_TYPMOD;
 
-bool HasOwnInputAndOutput(const tenon_type& type) {
-  return type.input.run != nullptr && type.output.run != nullptr;
+Status CheckType(const tenon_type& type, std::string_view name) {
+  const std::string what = Cat("type ", Quoted(name));
+  RETURN_IF_ERROR(CheckKnownFlags(type.flags, kTypeFlags, what));
+  RETURN_IF_ERROR(CheckKnownFlags(type.io_flags, TENON_FN_STABLE, what));
+  RETURN_IF_ERROR(CheckKnownFlags(type.reserved, 0, what));
+  for (const tenon_kernel* kernel : {&type.input, &type.output, &type.receive, &type.send,
+                                     &type.key, &type.from_key, &type.apply_typmod, &type.hash}) {
+    RETURN_IF_ERROR(CheckReserved(*kernel, what));
+  }
+  const auto refuse = [&](const auto&... problem) -> Status {
+    return SqlError(sqlstate::kInvalidObjectDefinition, what, " ", problem...);
+  };
+  // One byte is left for the array type's underscore.
+  if (name.empty() || name.size() >= kMaxNameBytes) {
+    return refuse("needs a name of 1 to ", kMaxNameBytes - 1, " bytes");
+  }
+  if (type.width != kVariableWidth && (!std::has_single_bit(type.width) || type.width > 16)) {
+    return refuse("needs a width of 1, 2, 4, 8 or 16 bytes, or a variable one");
+  }
+  if (type.input.run == nullptr || type.output.run == nullptr) {
+    return refuse("needs `input` and `output`");
+  }
+  if (type.older_formats > type.format_version) return refuse("reads formats before version 0");
+  return OkStatus();
+}
+
+StatusOr<Registrations::DeclaredType> ReadType(const tenon_type* given) {
+  ASSIGN_OR_RETURN(const tenon_type type, CopySized(given, "the descriptor of a type"));
+  const std::string name = type.name == nullptr ? "" : type.name;
+  RETURN_IF_ERROR(CheckType(type, name));
+  return Registrations::DeclaredType{
+      .name = name,
+      .sql_name = type.sql_name == nullptr ? name : type.sql_name,
+      .behavior = {type, "", type.key_family == nullptr ? name : type.key_family}};
 }
 
 tenon_status AddType(tenon_registrar* handle, const tenon_type* given) {
   HostRegistrar& registrar = HostRegistrar::From(handle);
-  const tenon_type type = ReadDescriptor(given);
-  const std::string name = type.name == nullptr ? "" : type.name;
-  const bool good_width =
-      type.width == kVariableWidth || (std::has_single_bit(type.width) && type.width <= 16);
-  if (name.empty() || name.size() >= kMaxNameBytes || !good_width || !HasOwnInputAndOutput(type)) {
-    return registrar.Refuse(SqlError(sqlstate::kInvalidObjectDefinition, "type ", Quoted(name),
-                                     " needs a name, a width that vectors have, input and output"));
-  }
-  registrar.registrations.types.push_back(
-      {.name = name,
-       .sql_name = type.sql_name == nullptr ? name : type.sql_name,
-       .behavior = {type, "", type.key_family == nullptr ? name : type.key_family}});
+  StatusOr<Registrations::DeclaredType> declared = ReadType(given);
+  if (!declared.ok()) return registrar.Refuse(declared.status());
+  registrar.registrations.types.push_back(*std::move(declared));
   return TENON_OK;
 }
 
 tenon_status Describe(tenon_session* handle, Oid oid, const tenon_type_info** info) {
   SessionContext& session = SessionContext::From(handle);
-  StatusOr<Ref<Type>> found = RequireType(session, oid);
-  if (!found.ok()) return session.Raise(found.status());
-  Description& description = session.attachment<Description>();
-  *info = &description.info;
-  if (description.type == *found) return TENON_OK;  // Kernels ask again for each row.
-  description.type = *std::move(found);
-  const Type& type = *description.type;
-  description.name =
-      session.has_catalog() ? session.catalog().FormatType(type.ref()) : type.sql_name;
-  description.members.clear();
-  for (const Field& field : type.fields) {
-    description.members.push_back({.name = field.name.c_str(),
-                                   .type = field.dropped ? kNoOid : field.type.oid,
-                                   .typmod = field.type.typmod,
-                                   .width = field.type.width});
-  }
-  for (const EnumLabel& label : type.labels) {
-    description.members.push_back({.name = label.label.c_str(), .rank = label.rank});
-  }
-  const TypeRef inner = type.kind == TypeKind::kDomain ? type.base : type.element;
-  description.info = {.size = sizeof(tenon_type_info),
-                      .flags = type.flags,
-                      .oid = oid,
-                      .client_oid = type.client_oid(),
-                      .inner = inner.oid,
-                      .inner_typmod = inner.typmod,
-                      .array = type.array_type,
-                      .kind = static_cast<uint8_t>(type.kind),
-                      .width = type.width,
-                      .category = type.category,
-                      .name = description.name.c_str(),
-                      .member_count = static_cast<uint32_t>(description.members.size()),
-                      .members = description.members.data()};
+  StatusOr<Ref<Type>> type = RequireType(session, oid);
+  if (!type.ok()) return session.Raise(type.status());
+  *info = &session.attachment<TypeDescriptions>().Describe(session, *std::move(type));
   return TENON_OK;
 }
 
@@ -91,7 +79,7 @@ tenon_status ParseName(tenon_session* handle, tenon_slice name, Oid* oid, int32_
 tenon_status OpenOperation(tenon_session* handle, int32_t operation, Oid oid, int32_t typmod,
                            tenon_call** call) {
   SessionContext& session = SessionContext::From(handle);
-  if (operation < TENON_OP_INPUT || operation > TENON_OP_FROM_KEY) {
+  if (operation < TENON_OP_INPUT || operation > TENON_OP_HASH) {
     return session.Raise(NotSupported(Cat("type operation ", operation)));
   }
   return HandOver(

@@ -54,6 +54,19 @@ struct GroupLoop<Group, List<Args...>, std::index_sequence<Positions...>> {
     return TENON_OK;
   }
 
+  static tenon_status Remove(tenon_call* handle, void* state, const Vector* const* args,
+                             tenon_rows rows, void* group, uint32_t* gave_up) noexcept try {
+    SitedCall call(handle, args, state);
+    for (const uint32_t row : Rows(rows)) {
+      call.BeginRow(row);
+      if (!Apply<&Group::Remove>(call, group, Reader<Args>(*args[Positions])(row)...)) *gave_up = 1;
+      if (call.stopped() || *gave_up != 0) break;
+    }
+    return call.status();
+  } catch (...) {
+    return RaiseCurrentException(host->functions->session(handle));
+  }
+
   static tenon_status Merge(tenon_call* handle, void* state, void* const* into, void* const* from,
                             uint32_t count) noexcept try {
     SitedCall call(handle, nullptr, state);
@@ -85,6 +98,7 @@ tenon_status FinishGroups(tenon_call* handle, void* state, void* const* groups, 
 // `Aggregate<&Sum::Total>`. The class of `Finish` is a group: plain data that starts as zeros, with
 //   void Add([Call&,] arguments...);
 //   void Merge([Call&,] const Group& other);   optional
+//   bool Remove([Call&,] arguments...);        optional: undoes Add, or is false if it cannot
 //   Result Finish([Call&]) const;              any name, so that sum and avg can share a group
 // where arguments and results are as in kernel.h. If it has a member type `Site`, one of those is
 // made for each call site, and `SiteState<Site>(call)` finds it.
@@ -92,11 +106,13 @@ template <auto Finish>
 inline constexpr tenon_aggregate Aggregate = [] {
   using Group = typename internal::Shape<decltype(Finish)>::Class;
   static_assert(std::is_trivially_copyable_v<Group> && alignof(Group) <= 16);
-  tenon_aggregate aggregate{sizeof aggregate};
+  tenon_aggregate aggregate{};
+  aggregate.size = sizeof aggregate;
   aggregate.group_bytes = sizeof(Group);
   aggregate.state = internal::SiteState<typename internal::SiteOf<Group>::Type>();
   aggregate.update = internal::GroupLoop<Group>::Update;
   if constexpr (requires { &Group::Merge; }) aggregate.merge = internal::GroupLoop<Group>::Merge;
+  if constexpr (requires { &Group::Remove; }) aggregate.remove = internal::GroupLoop<Group>::Remove;
   aggregate.finish = internal::FinishGroups<Finish>;
   return aggregate;
 }();

@@ -1,15 +1,4 @@
-// The stored form of arrays, with a reader and a builder. Little-endian, at any alignment:
-//
-//   uint32  element type
-//   uint32  element count
-//   uint8   element width, or kVariableWidth
-//   uint8   dimension count: 0 exactly when there are no elements
-//   uint8   1 if any element is NULL, else 0
-//   uint8   0
-//   for each dimension: int32 length, int32 lower bound
-//   if any element is NULL: a bit an element, lowest bit first, set for NULL
-//   fixed width:    the elements in row-major order, zeros for a NULL
-//   variable width: for each element the uint32 offset of its end in the data, then the data
+// A reader and a builder of arrays, whose stored form is in tenon/abi/containers.h.
 #ifndef TENON_ARRAY_H_
 #define TENON_ARRAY_H_
 
@@ -19,12 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/abi/containers.h"
 #include "tenon/vector.h"
 
 namespace tenon {
 
-inline constexpr int kMaxArrayDimensions = 6;
-inline constexpr uint32_t kMaxArrayElements = (1U << 27) - 1;
+inline constexpr int kMaxArrayDimensions = TENON_MAX_ARRAY_DIMENSIONS;
+inline constexpr uint32_t kMaxArrayElements = TENON_MAX_ARRAY_ELEMENTS;
 
 struct ArrayDimension {
   int32_t length = 0;
@@ -57,26 +47,14 @@ struct ArrayShape {
   friend bool operator==(const ArrayShape&, const ArrayShape&) = default;
 };
 
-namespace internal {
-
-struct ArrayHeader {
-  Oid element_type;
-  uint32_t count;
-  uint8_t width;
-  uint8_t rank;
-  uint8_t has_nulls;
-  uint8_t reserved;
-};
-static_assert(sizeof(ArrayHeader) == 12 && sizeof(ArrayDimension) == 8);
-
-}  // namespace internal
+static_assert(sizeof(ArrayDimension) == sizeof(tenon_array_dimension));
 
 // Reads a stored array, which must be well formed and outlive the view. Elements are numbered
 // from 0 in row-major order, and each is found in constant time.
 class ArrayView {
  public:
   explicit ArrayView(std::string_view stored)
-      : header_(Load<internal::ArrayHeader>(stored.data())),
+      : header_(Load<tenon_array_header>(stored.data())),
         dimensions_(stored.data() + sizeof header_),
         nulls_(dimensions_ + header_.rank * sizeof(ArrayDimension)),
         elements_(nulls_ + (header_.has_nulls != 0 ? (header_.count + 7) / 8 : 0)) {}
@@ -126,7 +104,7 @@ class ArrayView {
  private:
   uint32_t End(uint32_t i) const { return At<uint32_t>(i); }
 
-  internal::ArrayHeader header_;
+  tenon_array_header header_;
   const char* dimensions_;
   const char* nulls_;
   const char* elements_;
@@ -186,15 +164,15 @@ class ArrayBuilder {
 
   // The bytes that `WriteTo` writes for a shape of this rank.
   size_t StoredSize(int rank = 1) const {
-    return sizeof(internal::ArrayHeader) + (count_ == 0 ? 0 : rank * sizeof(ArrayDimension)) +
+    return sizeof(tenon_array_header) + (count_ == 0 ? 0 : rank * sizeof(ArrayDimension)) +
            NullBytes() + ends_.size() + data_.size();
   }
 
   // `shape` must hold exactly the elements added. With none it is ignored.
   void WriteTo(char* out, const ArrayShape& shape) const {
     const auto rank = static_cast<uint8_t>(count_ == 0 ? 0 : shape.rank);
-    Store(out, internal::ArrayHeader{element_type_, count_, width_, rank, !nulls_.empty(), 0});
-    out += sizeof(internal::ArrayHeader);
+    Store(out, tenon_array_header{element_type_, count_, width_, rank, !nulls_.empty(), 0});
+    out += sizeof(tenon_array_header);
     for (int d = 0; d < rank; ++d, out += sizeof(ArrayDimension)) Store(out, shape.dimensions[d]);
     std::memset(out, 0, NullBytes());
     nulls_.copy(out, nulls_.size());

@@ -134,10 +134,12 @@ class Call {
   bool Describe(Oid type, TypeInfo& out) {
     const tenon_type_info* info = nullptr;
     if (!Check(host->types->describe(session(), type, &info))) return false;
-    out = {info->oid,   info->client_oid, info->inner, info->inner_typmod, info->array,
-           info->flags, info->kind,       info->width, info->category,     info->name};
-    for (const tenon_member& member : std::span(info->members, info->member_count)) {
-      out.members.push_back({member.name, member.rank, member.type, member.typmod, member.width});
+    out = {info->oid,      info->client_oid, info->inner, info->inner_typmod,
+           info->array,    info->flags,      info->kind,  info->width,
+           info->category, info->name,       {}};
+    for (const tenon_member* member : std::span(info->members, info->member_count)) {
+      out.members.push_back(
+          {member->name, member->rank, member->type, member->typmod, member->width});
     }
     return true;
   }
@@ -204,7 +206,7 @@ class Callee {
   bool Invoke(Call& call, const Vector* const* args) {
     result_null_ = 0;
     Vector result{&result_, &result_null_, kEveryRow, result_width_, 0, 0};
-    tenon_row_errors errors{};
+    tenon_row_errors errors = RowErrors();
     if (host->functions->invoke(handle(), args, Rows::First(1), &result, &errors) == TENON_OK) {
       return true;
     }

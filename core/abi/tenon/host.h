@@ -2,6 +2,7 @@
 #ifndef TENON_HOST_H_
 #define TENON_HOST_H_
 
+#include <cstdint>
 #include <exception>
 #include <new>
 #include <string_view>
@@ -19,8 +20,20 @@ __attribute__((visibility("hidden"))) inline const tenon_host* host = nullptr;
 // Raises an error on the session and returns TENON_FAILED.
 inline tenon_status Raise(tenon_session* session, const char* sqlstate, std::string_view message,
                           std::string_view detail = {}, std::string_view hint = {}) {
-  const tenon_report report{sizeof report, sqlstate, Slice(message), Slice(detail), Slice(hint)};
+  const tenon_report report{sizeof report, 0, sqlstate, Slice(message), Slice(detail), Slice(hint)};
   return host->session->raise(session, &report);
+}
+
+// Sends the client a TENON_NOTICE or a TENON_WARNING.
+inline void Notice(tenon_session* session, int32_t level, std::string_view message,
+                   const char* sqlstate = nullptr) {
+  const tenon_report report{sizeof report, 0, sqlstate, Slice(message), {}, {}};
+  host->session->notice(session, level, &report);
+}
+
+// For `invoke`. With `caught`, errors in a row's values are caught.
+inline tenon_row_errors RowErrors(uint8_t* caught = nullptr) {
+  return {sizeof(tenon_row_errors), 0, caught, 0, 0};
 }
 
 // Raises the exception that is being handled, which must not cross the ABI.

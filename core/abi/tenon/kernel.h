@@ -1,8 +1,8 @@
 // Turns a C++ function of one row into a kernel: `Kernel<AddInt4>`.
 //
 //   int32_t Negate(Call& call, int32_t x) {
-//     if (x == INT32_MIN) return call.Fail(sqlstate::kNumericValueOutOfRange, "integer out of
-//     range"); return -x;
+//     if (x == INT32_MIN) return call.Fail(sqlstate::kNumericValueOutOfRange, "out of range");
+//     return -x;
 //   }
 //
 // The function may take a `Call&` first. Its other parameters are the first arguments, as:
@@ -167,7 +167,7 @@ constexpr tenon_site_state SiteState() {
   if constexpr (std::is_void_v<State>) {
     return {};
   } else {
-    return {Prepare<State>, [](void* state) { delete static_cast<State*>(state); }};
+    return {Prepare<State>, [](void* state) { delete static_cast<State*>(state); }, nullptr};
   }
 }
 
@@ -186,13 +186,15 @@ tenon_status RunBatch(tenon_call* handle, void* state, const Vector* const* args
 template <auto Function>
 inline constexpr tenon_kernel Kernel = {
     internal::RowLoop<Function>::Run,
-    internal::SiteState<typename internal::Shape<decltype(Function)>::Class>()};
+    internal::SiteState<typename internal::Shape<decltype(Function)>::Class>(),
+    {}};
 
 // For a function or member `void (Call&, Rows, Vector& result)` that has its own loop.
 template <auto Function>
 inline constexpr tenon_kernel BatchKernel = {
     internal::RunBatch<Function>,
-    internal::SiteState<typename internal::Shape<decltype(Function)>::Class>()};
+    internal::SiteState<typename internal::Shape<decltype(Function)>::Class>(),
+    {}};
 
 }  // namespace tenon
 

@@ -31,6 +31,7 @@ inline constexpr uint32_t kAssignmentCast = TENON_FN_CAST_ASSIGNMENT;
 inline constexpr uint32_t kExplicitCast = TENON_FN_CAST_EXPLICIT;
 inline constexpr uint32_t kOrderedSet = TENON_FN_ORDERED_SET;
 inline constexpr uint32_t kVirtualTable = TENON_FN_VIRTUAL_TABLE;
+inline constexpr uint32_t kParallelUnsafe = TENON_FN_PARALLEL_UNSAFE;
 
 // One row of a table of functions.
 template <typename Code>
@@ -107,17 +108,30 @@ tenon_status Initialize(tenon_registrar* handle, tenon_session* session) noexcep
   return RaiseCurrentException(session);
 }
 
+// Fills in what TENON_PLUGIN's fields leave out.
+template <void (*Init)(Registrar&)>
+constexpr tenon_plugin CompletePlugin(tenon_plugin plugin) {
+  plugin.size = sizeof plugin;
+  if (plugin.abi_version == 0) plugin.abi_version = TENON_ABI_VERSION;
+  plugin.init = Initialize<Init>;
+  return plugin;
+}
+
 }  // namespace tenon
 
-// Defines the entry point, at global scope. After the function come fields of tenon_plugin.
-#define TENON_PLUGIN(init_function, ...)                                                  \
-  const tenon_plugin* tenon_plugin_entry(const tenon_host* host_functions) {              \
-    static constexpr tenon_plugin kPlugin = {.size = sizeof(tenon_plugin),                \
-                                             .abi_version = TENON_ABI_VERSION,            \
-                                             __VA_ARGS__,                                 \
-                                             .init = ::tenon::Initialize<init_function>}; \
-    ::tenon::host = host_functions;                                                       \
-    return &kPlugin;                                                                      \
-  }
+// Defines the entry point, at global scope. After the function come fields of tenon_plugin, in
+// their order. The plugin needs the version of these headers, unless the first field names a lower
+// one: `TENON_PLUGIN(Init, .abi_version = 1, .name = "twice")`.
+// clang-format off
+#define TENON_PLUGIN(init_function, ...)                                                           \
+  _Pragma("GCC diagnostic push")                                                                   \
+  _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                               \
+  const tenon_plugin* tenon_plugin_entry(const tenon_host* host_functions) {                       \
+    static constexpr tenon_plugin kPlugin = ::tenon::CompletePlugin<init_function>({__VA_ARGS__}); \
+    ::tenon::host = host_functions;                                                                \
+    return &kPlugin;                                                                               \
+  }                                                                                                \
+  _Pragma("GCC diagnostic pop")
+// clang-format on
 
 #endif  // TENON_PLUGIN_H_

@@ -1,11 +1,4 @@
-// The stored form of records, with a reader and a builder. Little-endian, at any alignment:
-//
-//   uint32  the record's type
-//   uint32  field count
-//   for each field the uint32 offset of its end in the data, with the top bit set for NULL
-//   the data: the stored form of each field that is not NULL
-//
-// The types and widths of the fields are those of the record's type.
+// A reader and a builder of records, whose stored form is in tenon/abi/containers.h.
 #ifndef TENON_RECORD_H_
 #define TENON_RECORD_H_
 
@@ -14,14 +7,15 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/abi/containers.h"
 #include "tenon/vector.h"
 
 namespace tenon {
 
 namespace internal {
 
-inline constexpr size_t kRecordHeaderBytes = 8;
-inline constexpr uint32_t kNullFieldBit = 1U << 31;
+inline constexpr size_t kRecordHeaderBytes = sizeof(tenon_record_header);
+inline constexpr uint32_t kNullFieldBit = TENON_NULL_FIELD;
 
 }  // namespace internal
 

@@ -93,7 +93,8 @@ struct SourceLoop<Source, List<Args...>, std::index_sequence<Positions...>> {
 // and optionally `static constexpr double kEstimatedRows`.
 template <typename Source>
 inline constexpr tenon_table_function TableFunction = [] {
-  tenon_table_function function{sizeof function};
+  tenon_table_function function{};
+  function.size = sizeof function;
   function.state = internal::SiteState<Source>();
   if constexpr (requires { Source::kEstimatedRows; }) {
     function.estimated_rows = Source::kEstimatedRows;

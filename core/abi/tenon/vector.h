@@ -167,8 +167,8 @@ inline constexpr std::array<uint16_t, kBatchRows> kRowNumbers = [] {
 
 // A row set that can be iterated. It does not own its ids.
 struct Rows : tenon_rows {
-  constexpr Rows() : tenon_rows{kRowNumbers.data(), 0} {}
-  constexpr Rows(const uint16_t* row_ids, uint32_t size) : tenon_rows{row_ids, size} {}
+  constexpr Rows() : tenon_rows{kRowNumbers.data(), 0, 0} {}
+  constexpr Rows(const uint16_t* row_ids, uint32_t size) : tenon_rows{row_ids, size, 0} {}
   constexpr Rows(tenon_rows rows) : tenon_rows(rows) {}  // NOLINT(google-explicit-constructor)
 
   static constexpr Rows First(uint32_t size) { return {kRowNumbers.data(), size}; }

@@ -5,6 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Whether the struct at `pointer`, which starts with its size, is new enough to have `field`. */
+#define TENON_HAS_FIELD(pointer, field) \
+  ((const char*)(&(pointer)->field + 1) <= (const char*)(pointer) + (pointer)->size)
+
 /* What a fallible call returns. TENON_FAILED always comes with an error raised on the session. */
 typedef int32_t tenon_status;
 enum { TENON_OK = 0, TENON_FAILED = 1 };
@@ -67,6 +71,7 @@ typedef struct tenon_vector {
 typedef struct tenon_rows {
   const uint16_t* ids;
   uint32_t count;
+  uint32_t reserved;
 } tenon_rows;
 
 /* The types that the core knows before any plugin is loaded, under PostgreSQL's OIDs. The core
