@@ -50,7 +50,9 @@ class PlanExecution final : public Execution, private ScopeRoot {
   PlanExecution(SessionContext& session, NodePtr plan, std::span<const TypeRef> parameter_types,
                 bool measure)
       : plan_(std::move(plan)), measure_(measure), scope_(*this, session) {
+    allows_workers = (TraitsOf(*plan_) & Expr::kIsParallelUnsafe) == 0;
     for (const TypeRef& type : parameter_types) parameters.emplace_back(type.width);
+    is_parallel_unsafe = (TraitsOf(*plan_) & Expr::kIsParallelUnsafe) != 0;
   }
   ~PlanExecution() override { Abandon(); }
 

@@ -66,6 +66,10 @@ class OperatorBuilder : public ProgramScope {
   // True while building the plan of a CTE.
   virtual bool in_cte() const = 0;
 
+  // True if twins on worker threads may evaluate these: nothing in them is volatile or unsafe in
+  // parallel, and each subquery has one result for the whole statement.
+  virtual bool SuitsWorkers(std::span<const ExprPtr> exprs) const = 0;
+
   // `node` must outlive the operator.
   virtual StatusOr<OperatorPtr> Build(const Node& node) = 0;
 

@@ -42,6 +42,32 @@ std::array<uint8_t, kMaxRowsPerPage + 1> FindRoots(const HeapPage& page) {
   return roots;
 }
 
+// Brings a scan's next page into the cache, a step for each row in each loop over the present one.
+// Asking for it all at once would stall, as a core can wait for only a few lines.
+class PagePrefetcher {
+ public:
+  PagePrefetcher() = default;
+  // Slots lie at the start of a page, and its rows in order from the end.
+  PagePrefetcher(const char* page, size_t steps)
+      : next_(page + kPageSize - 1), stride_(std::min(kLineBytes, kPageSize / (steps + 1))) {
+    for (size_t line = 0; line < kSlotLines; ++line) __builtin_prefetch(page + kLineBytes * line);
+    if (steps == 0) stride_ = 0;
+  }
+
+  void Step() {
+    __builtin_prefetch(next_);
+    next_ -= stride_;
+  }
+
+ private:
+  static constexpr size_t kLineBytes = 64;
+  static constexpr size_t kSlotLines = 4;
+  static constexpr char kNothing = 0;
+
+  const char* next_ = &kNothing;
+  size_t stride_ = 0;
+};
+
 }  // namespace
 
 // The versions of one page that go into a batch.
@@ -55,6 +81,7 @@ struct HeapReader::PageRows {
     Set(count++, slot, number, output_row);
   }
 
+  PagePrefetcher prefetcher;
   uint32_t count;
   bool all_visible;
   Slot slots[kMaxRowsPerPage];
@@ -139,10 +166,12 @@ void HeapReader::Decode(const char* page, const PageRows& rows, size_t first_out
                         size_t end_output) {
   if (first_output == end_output) return;
   const uint32_t count = rows.count;
+  PagePrefetcher prefetcher = rows.prefetcher;
   uint8_t any_flags = 0;
   uint16_t shortest = UINT16_MAX;
   for (uint32_t i = 0; i < count; ++i) {
     const auto& header = *reinterpret_cast<const RowHeader*>(page + rows.slots[i].offset);
+    prefetcher.Step();
     any_flags |= header.flags;
     shortest = std::min(shortest, uint16_t{header.fixed_size});
   }
@@ -159,6 +188,7 @@ void HeapReader::Decode(const char* page, const PageRows& rows, size_t first_out
       VisitElement(column.width, [&]<typename T>(T) {
         T* const values = Values<T>(vector);
         for (uint32_t i = 0; i < count; ++i) {
+          prefetcher.Step();
           values[rows.targets[i]] = Load<T>(fields + rows.slots[i].offset);
         }
       });
@@ -166,6 +196,7 @@ void HeapReader::Decode(const char* page, const PageRows& rows, size_t first_out
       const char* const starts = page + column.start_offset;
       auto* const values = Values<Word128>(vector);
       for (uint32_t i = 0; i < count; ++i) {
+        prefetcher.Step();
         const uint32_t offset = rows.slots[i].offset;
         const uint32_t start = Load<uint16_t>(starts + offset) & kOffsetMask;
         const uint32_t end = Load<uint16_t>(fields + offset);
@@ -264,7 +295,11 @@ StatusOr<uint32_t> HeapReader::ScanPage(uint32_t filled, uint32_t max_rows) {
     VersionJudge judge(transactions.commit_log(), snapshot_);
     uint32_t number = next_slot_;
     uint32_t count = 0;
+    const size_t loops = early_count() > 0 ? early_count() + 2 : all_visible ? 0 : 1;
+    PagePrefetcher prefetcher;
+    if (next_page_ != nullptr) prefetcher = {next_page_, loops * last};
     for (; number <= last && count < budget; ++number) {
+      prefetcher.Step();
       const Slot slot = page.slot(number);
       if (!slot.has_row()) continue;
       if (!all_visible && !judge.Sees(page.row_header(slot))) {
@@ -278,6 +313,7 @@ StatusOr<uint32_t> HeapReader::ScanPage(uint32_t filled, uint32_t max_rows) {
       ++count;
     }
     rows.count = count;
+    rows.prefetcher = prefetcher;
     resume_slot = number <= last ? number : 0;
     if (!for_index_build_) return;
     const auto roots = FindRoots(page);
@@ -303,9 +339,7 @@ StatusOr<uint32_t> HeapReader::Next(uint32_t max_rows) {
     if (page_ == end_page_ && (dispenser_ == nullptr || !dispenser_->Take(page_, end_page_))) break;
     if (interrupt_ != nullptr && interrupt_->pending()) RETURN_IF_ERROR(PollInterrupt());
     heap_->rows().data->ReadAhead(page_, end_page_, access_);
-    if (const char* next = heap_->rows().data->Peek(page_ + 1)) {
-      for (size_t line = 0; line < 4; ++line) __builtin_prefetch(next + 64 * line);
-    }
+    next_page_ = heap_->rows().data->Peek(page_ + 1);
     ASSIGN_OR_RETURN(filled, ScanPage(filled, max_rows));
   }
   return filled;

@@ -133,6 +133,7 @@ std::vector<ColumnRef> AvailableColumns(const Node& node) {
     }
     case NodeKind::kJoin: {
       const JoinType type = node.As<JoinNode>().type;
+      if (type == JoinType::kRightSemi || type == JoinType::kRightAnti) return node.input(1).output;
       if (type != JoinType::kSemi && type != JoinType::kAnti) append(node.input(1).output);
       break;
     }

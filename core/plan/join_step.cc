@@ -41,6 +41,12 @@ NodePtr Graft(const NodePtr& pipeline, const NodePtr& left) {
   return copy;
 }
 
+// A left, semi or anti join with its sides swapped.
+JoinType Mirrored(JoinType type) {
+  if (type == JoinType::kLeft) return JoinType::kRight;
+  return type == JoinType::kSemi ? JoinType::kRightSemi : JoinType::kRightAnti;
+}
+
 class NodeBuilder {
  public:
   NodeBuilder(PlanContext& context, const JoinGraph& graph) : context_(context), graph_(graph) {}
@@ -95,7 +101,7 @@ class NodeBuilder {
     if (by_keys)
       join->method = plan.method == JoinPlan::kMerge ? JoinMethod::kMerge : JoinMethod::kHash;
     if (plan.method == JoinPlan::kHashLeft) {
-      join->type = JoinType::kRight;
+      join->type = Mirrored(step.type);
       for (JoinKey& key : join->keys) std::swap(key.left, key.right);
       std::swap(left, right);
     } else if (plan.method == JoinPlan::kProbeByRight) {

@@ -274,7 +274,10 @@ class JoinSearch {
     if (step.key_count == 0 || is_lateral || (attempt.for_fastest && !goal_.order.empty())) return;
     TryHash(attempt, JoinPlan::kHash);
     if (attempt.for_fastest) return;
-    if (step.type == JoinType::kLeft) TryHash(attempt, JoinPlan::kHashLeft);
+    // Without a row's first match to stop at, a condition is tested for every pair with its key.
+    const bool tests_pairs = step.key_count < step.matching.size();
+    if (step.type == JoinType::kLeft || (step.type != JoinType::kInner && !tests_pairs))
+      TryHash(attempt, JoinPlan::kHashLeft);
     TryMerge(attempt);
     TryProbeByRight(attempt);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "core/heap/store.h"
 #include "core/runtime/session_context.h"
@@ -13,6 +14,35 @@ namespace {
 // A serialised value starts with one byte: NULL, its size plus one, or that the size follows.
 constexpr uint8_t kNullTag = 0;
 constexpr uint8_t kLongTag = 255;
+
+// Visits the values that lie outside the first `rows` elements of a vector.
+template <typename Visitor>
+void ForEachLongValue(const Vector& column, uint32_t rows, Visitor visit) {
+  if (column.width != kVariableWidth) return;
+  for (uint32_t row = 0; row < rows; ++row) {
+    Bytes& value = Values<Bytes>(column)[row];
+    if (!IsInline(value) && column.nulls[row] == 0) visit(value);
+  }
+}
+
+// A column on disk is whether it has NULLs, if so their bytes, its elements, and its long values.
+void SerializeColumn(const Vector& column, uint32_t rows, std::string& out) {
+  out.push_back(static_cast<char>(column.has_nulls));
+  if (column.has_nulls != 0) out.append(reinterpret_cast<const char*>(column.nulls), rows);
+  out.append(Values<char>(column), rows * ElementSize(column.width));
+  ForEachLongValue(column, rows, [&](const Bytes& value) { out.append(View(value)); });
+}
+
+// Long values then point into `bytes`. Returns their end.
+const char* DeserializeColumn(const char* bytes, uint32_t rows, Vector& column) {
+  const auto take = [&](size_t size) { return std::exchange(bytes, bytes + size); };
+  column.has_nulls = static_cast<uint8_t>(*take(1));
+  if (column.has_nulls != 0) std::memcpy(column.nulls, take(rows), rows);
+  const size_t size = rows * ElementSize(column.width);
+  std::memcpy(column.values, take(size), size);
+  ForEachLongValue(column, rows, [&](Bytes& value) { value.large.data = take(value.large.size); });
+  return bytes;
+}
 
 }  // namespace
 
@@ -116,18 +146,22 @@ size_t RowBuffer::memory_bytes() const {
   return sealed_bytes_ + (has_tail ? pieces_.back().chunk->memory_bytes() : 0);
 }
 
+Status RowBuffer::WriteOut(Piece& piece) {
+  std::string bytes;
+  bytes.reserve(piece.chunk->memory_bytes() + widths_.size());
+  for (const Vector* column : piece.chunk->columns()) SerializeColumn(*column, piece.rows, bytes);
+  if (file_ == nullptr) file_ = std::make_unique<TempFile>(session_.store().storage());
+  piece.offset = file_->size();
+  piece.bytes = bytes.size();
+  RETURN_IF_ERROR(file_->Append(bytes));
+  spare_ = std::move(piece.chunk);
+  spare_->Clear();
+  return OkStatus();
+}
+
 Status RowBuffer::StartPiece() {
-  if (!pieces_.empty() && memory_bytes() > budget_) {
-    Piece& full = pieces_.back();
-    std::string bytes;
-    for (uint32_t row = 0; row < full.rows; ++row) SerializeRow(full.chunk->columns(), row, bytes);
-    if (file_ == nullptr) file_ = std::make_unique<TempFile>(session_.store().storage());
-    full.offset = file_->size();
-    full.bytes = bytes.size();
-    RETURN_IF_ERROR(file_->Append(bytes));
-    spare_ = std::move(full.chunk);
-    spare_->Clear();
-  }
+  const size_t budget = budget_ == kWorkMem ? session_.work_mem_bytes() : budget_;
+  if (!pieces_.empty() && memory_bytes() > budget) RETURN_IF_ERROR(WriteOut(pieces_.back()));
   sealed_bytes_ = memory_bytes();
   if (spare_ == nullptr) spare_ = std::make_unique<RowChunk>(widths_, chunk_rows_);
   pieces_.push_back({.first_row = size_, .chunk = std::move(spare_)});
@@ -166,7 +200,8 @@ Status RowBuffer::Reader::Next(uint32_t max_rows, Batch& out) {
     RETURN_IF_ERROR(buffer_.file_->Read(piece.offset, bytes_));
     scratch_->Clear();
     const char* next = bytes_.data();
-    for (uint32_t row = 0; row < piece.rows; ++row) next = DeserializeRow(next, *scratch_, row);
+    for (size_t c = 0; c < buffer_.widths_.size(); ++c)
+      next = DeserializeColumn(next, piece.rows, scratch_->column(c));
     loaded_ = piece_;
   }
   const auto first = static_cast<uint32_t>(position_ - piece.first_row);

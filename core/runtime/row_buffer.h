@@ -61,7 +61,10 @@ const char* DeserializeRow(const char* bytes, RowChunk& chunk, uint32_t row);
 // A sequence of rows that only grows. What passes its memory budget goes to disk.
 class RowBuffer {
  public:
-  RowBuffer(SessionContext& session, std::vector<uint8_t> widths, size_t memory_bytes,
+  // As a budget: the session's work_mem, whatever that is when rows are added.
+  static constexpr size_t kWorkMem = SIZE_MAX - 1;
+
+  RowBuffer(SessionContext& session, std::vector<uint8_t> widths, size_t memory_bytes = kWorkMem,
             uint32_t chunk_rows = kBatchRows);
   ~RowBuffer();
 
@@ -105,6 +108,7 @@ class RowBuffer {
   };
 
   Status StartPiece();
+  Status WriteOut(Piece& piece);
 
   SessionContext& session_;
   const std::vector<uint8_t> widths_;

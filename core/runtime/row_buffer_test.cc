@@ -40,6 +40,21 @@ TEST(RowBuffer, ReadsFromAnyPositionOnDiskOrInMemory) {
   }
 }
 
+TEST(RowBuffer, FollowsChangesOfWorkMem) {
+  TestContext context;
+  RowBuffer buffer(context.session, {8});
+  const auto memory_when_filled = [&](int64_t work_mem_kb) {
+    context.settings.work_mem_kb = work_mem_kb;
+    const Constant number(8, Value::Of(work_mem_kb));
+    const Vector* columns[] = {&number};
+    buffer.Clear();
+    for (int i = 0; i < 100; ++i) EXPECT_OK(buffer.Append({columns, Rows::First(kBatchRows)}));
+    return buffer.memory_bytes();
+  };
+  EXPECT_GT(memory_when_filled(4096), 800'000U);
+  EXPECT_LT(memory_when_filled(64), 100'000U);
+}
+
 TEST(Bytes, ShortValuesArePaddedWithZeros) {
   const std::string text = "abcdefghijklmnop";
   for (size_t size = 0; size <= text.size(); ++size) {

@@ -2,6 +2,7 @@
 // connection string of an empty database, the rows to expect are that server's.
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ std::vector<std::string> SortedRows(PgConnection& session, const std::string& qu
   return answer.rows;
 }
 
-TEST(Equivalence, BatchSizesIndexesJoinMethodsMemoryAndThreads) {
+void CheckQueries(std::string (QueryGenerator::*make_query)(), std::span<const char* const> ways) {
   TestServer server;
   ASSERT_OK(server.Start());
   const char* oracle = std::getenv("TENON_TEST_ORACLE");
@@ -40,15 +41,29 @@ TEST(Equivalence, BatchSizesIndexesJoinMethodsMemoryAndThreads) {
 
   size_t rows = 0;
   for (uint32_t seed = 0; seed < (oracle != nullptr ? 1000 : 60); ++seed) {
-    const std::string query = QueryGenerator(seed).Query();
+    const std::string query = (QueryGenerator(seed).*make_query)();
     const std::vector<std::string> expected = SortedRows(reference, query);
     rows += expected.size();
-    for (const char* settings : kWaysToRun) {
+    for (const char* settings : ways) {
       ASSERT_EQ(session.Ask(Cat("RESET ALL; ", settings)), "SET");
       EXPECT_TRUE(SortedRows(session, query) == expected) << settings << "; " << query;
     }
   }
   EXPECT_GT(rows, 10'000U);
+}
+
+TEST(Equivalence, BatchSizesIndexesJoinMethodsMemoryAndThreads) {
+  CheckQueries(&QueryGenerator::Query, kWaysToRun);
+}
+
+TEST(Equivalence, HashTablesWithThreadsAndFiles) {
+  constexpr const char* kWays[] = {
+      "SET enable_hashjoin = off",
+      "SET enable_nestloop = off; SET min_parallel_table_scan_size = 0",
+      "SET enable_nestloop = off; SET min_parallel_table_scan_size = 0; SET work_mem = '64kB'",
+      "SET enable_nestloop = off; SET min_parallel_table_scan_size = 0; SET tenon.batch_size = 7",
+  };
+  CheckQueries(&QueryGenerator::LargeQuery, kWays);
 }
 
 }  // namespace

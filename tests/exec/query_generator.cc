@@ -120,4 +120,31 @@ std::string QueryGenerator::Query() {
       "x", 3);
 }
 
+std::string QueryGenerator::LargeQuery() {
+  return Expand(
+      OneOf({"SELECT count(*), sum(x.id), sum(y.id), max(x.pad || y.t) FROM big x $J big y "
+             "ON x.id = y.b * $D + y.a AND $C AND $y$C",
+             "SELECT x.id, y.id FROM big x $J mid y ON x.b = y.id AND x.$K = y.$K WHERE $y$C",
+             "SELECT x.a, count(*), sum(z.id) FROM big x $J mid y ON x.b = y.id JOIN few z "
+             "ON z.a = y.a WHERE $z$C GROUP BY 1",
+             "SELECT x.id FROM few x WHERE $C AND EXISTS (SELECT FROM big y WHERE y.$K = x.$K "
+             "AND $y$C)",
+             "SELECT count(*), sum(x.id) FROM mid x WHERE NOT EXISTS (SELECT FROM big y "
+             "WHERE y.b + 0 = x.id AND $y$C)",
+             "SELECT x.id, g.rows FROM few x JOIN (SELECT y.b, count(*) AS rows FROM big y "
+             "WHERE $y$C GROUP BY 1) g ON g.b = x.b",
+             "SELECT x.id / 2, x.t, count(*), max(x.pad), sum(x.n) FROM big x GROUP BY 1, 2 "
+             "HAVING sum($N) > $D",
+             "SELECT x.$K, count(DISTINCT x.pad || x.b), sum(DISTINCT $N) FROM big x GROUP BY 1",
+             "SELECT x.n::numeric(6, 1), x.t::char(30), count(*) FROM big x WHERE $C GROUP BY 1, 2",
+             "SELECT x.* FROM big x WHERE $C ORDER BY x.$K DESC, x.id LIMIT $D",
+             "SELECT x.id, y.id FROM big x JOIN few y ON x.a = y.a ORDER BY x.$K, 1, 2 LIMIT $D",
+             "SELECT count(*), sum(x.id) FROM big x WHERE x.$K >= (SELECT min(y.$K) FROM few y "
+             "WHERE $y$C) AND x.a NOT IN (SELECT y.id FROM few y WHERE $C)",
+             "SELECT x.id, sum(x.n) OVER w, max(x.t) OVER w, count($N) OVER w, avg(x.b) FILTER "
+             "(WHERE $C) OVER w FROM mid x WINDOW w AS (PARTITION BY x.id % 2 ORDER BY x.id "
+             "ROWS BETWEEN 1$D PRECEDING AND $D FOLLOWING)"}),
+      "x", 2);
+}
+
 }  // namespace tenon::test

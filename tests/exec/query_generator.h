@@ -17,6 +17,8 @@ class QueryGenerator {
 
   explicit QueryGenerator(uint32_t seed) : random_(seed) {}
   std::string Query();
+  // One that gives work to threads, sieves and files.
+  std::string LargeQuery();
 
  private:
   uint32_t Below(uint32_t limit) { return random_() % limit; }

@@ -46,8 +46,23 @@ Status Accumulator::Update(const Vector* const* args, Rows rows, const Vector& g
   return call_->session().ToStatus(code_->update(call_.get(), call_->state(), args, rows, &groups));
 }
 
+Status Accumulator::Update(const Vector* const* args, Rows rows, void* group) {
+  uint8_t not_null = 0;
+  return Update(args, rows, Vector{&group, &not_null, 0, sizeof group, 0, 0});
+}
+
 Status Accumulator::Merge(void* const* into, void* const* from, uint32_t count) {
   return call_->session().ToStatus(code_->merge(call_.get(), call_->state(), into, from, count));
+}
+
+StatusOr<bool> Accumulator::Remove(const Vector* const* args, Rows rows, void* group) {
+  rows = call_->RowsToRun(args, rows);
+  if (rows.empty()) return true;
+  call_->ResetResults();
+  uint32_t gave_up = 0;
+  RETURN_IF_ERROR(call_->session().ToStatus(
+      code_->remove(call_.get(), call_->state(), args, rows, group, &gave_up)));
+  return gave_up == 0;
 }
 
 Status Accumulator::Finish(void* const* groups, uint32_t count, VectorBuffer& result) {

@@ -30,10 +30,15 @@ class Accumulator {
     return (code_->group_bytes + kAlignment - 1) / kAlignment * kAlignment;
   }
   bool can_merge() const { return code_->merge != nullptr; }
+  bool can_remove() const { return code_->remove != nullptr; }
 
   // `groups` holds a pointer for each row.
   Status Update(const Vector* const* args, Rows rows, const Vector& groups);
+  Status Update(const Vector* const* args, Rows rows, void* group);
   Status Merge(void* const* into, void* const* from, uint32_t count);
+  Status Merge(void* into, void* from) { return Merge(&into, &from, 1); }
+  // Takes the oldest rows out of a group. If it returns false, the group is of no more use.
+  StatusOr<bool> Remove(const Vector* const* args, Rows rows, void* group);
   // Long results last until the next call, and no longer than the groups.
   Status Finish(void* const* groups, uint32_t count, VectorBuffer& result);
 

@@ -2,44 +2,34 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <cstring>
 
 #include "core/base/status.h"
 #include "core/runtime/row_buffer.h"
 
 namespace tenon {
-namespace {
 
-// realloc, because it moves large arrays by their pages, with no second copy.
-void* Reallocate(void* memory, size_t bytes) {
-  void* moved = std::realloc(memory, bytes);
-  if (moved == nullptr) Panic("out of memory");
-  return moved;
-}
-
-}  // namespace
-
-ColumnStore::ColumnStore(std::span<const uint8_t> widths) {
-  for (const uint8_t width : widths) {
-    columns_.push_back({nullptr, nullptr, kEveryRow, width, 0, 0});
-    row_bytes_ += ElementSize(width) + 1;
-  }
-}
-
-ColumnStore::~ColumnStore() {
-  for (const Vector& column : columns_) {
-    std::free(column.values);
-    std::free(column.nulls);
-  }
+ColumnStore::ColumnStore(std::span<const uint8_t> widths) : storage_(widths.size()) {
+  for (const uint8_t width : widths) columns_.push_back({nullptr, nullptr, kEveryRow, width, 0, 0});
 }
 
 void ColumnStore::Resize(uint32_t capacity) {
   capacity_ = capacity;
-  for (Vector& column : columns_) {
-    column.values = Reallocate(column.values, ElementSize(column.width) * capacity);
-    column.nulls = static_cast<uint8_t*>(Reallocate(column.nulls, capacity));
+  for (size_t c = 0; c < columns_.size(); ++c) {
+    storage_[c].values.Resize(ElementSize(columns_[c].width) * capacity);
+    storage_[c].nulls.Resize(capacity);
+    columns_[c].values = storage_[c].values.data();
+    columns_[c].nulls = static_cast<uint8_t*>(storage_[c].nulls.data());
   }
+}
+
+size_t ColumnStore::memory_bytes() const {
+  size_t bytes = long_values_.used_bytes();
+  for (size_t c = 0; c < columns_.size(); ++c) {
+    bytes += storage_[c].values.Footprint(size_ * ElementSize(columns_[c].width)) +
+             storage_[c].nulls.Footprint(size_);
+  }
+  return bytes;
 }
 
 void ColumnStore::Clear() {
@@ -64,8 +54,7 @@ Batch ColumnStore::Window::Over(const ColumnStore& store, uint32_t first, uint32
   vectors_ = store.columns_;
   pointers_.clear();
   for (Vector& vector : vectors_) {
-    vector.values = ElementAt(vector, first);
-    vector.nulls += first;
+    vector = VectorFrom(vector, first);
     pointers_.push_back(&vector);
   }
   return {pointers_, Rows::First(count)};

@@ -8,6 +8,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/value.h"
+#include "core/exec/query/large_array.h"
 
 namespace tenon {
 
@@ -17,7 +18,6 @@ class ColumnStore {
   explicit ColumnStore(std::span<const uint8_t> widths);
   ColumnStore(const ColumnStore&) = delete;
   ColumnStore& operator=(const ColumnStore&) = delete;
-  ~ColumnStore();
 
   // Keeps the memory of about one batch.
   void Clear();
@@ -26,7 +26,7 @@ class ColumnStore {
 
   uint32_t size() const { return size_; }
   size_t column_count() const { return columns_.size(); }
-  size_t memory_bytes() const { return size_ * row_bytes_ + long_values_.used_bytes(); }
+  size_t memory_bytes() const;
 
   // Indexed by any row of the store. Its arrays move when rows are appended.
   const Vector& column(size_t position) const { return columns_[position]; }
@@ -43,14 +43,26 @@ class ColumnStore {
   };
 
  private:
+  struct Storage {
+    LargeBlock values;
+    LargeBlock nulls;
+  };
+
   void Resize(uint32_t capacity);
 
   std::vector<Vector> columns_;
+  std::vector<Storage> storage_;
   Arena long_values_;
-  size_t row_bytes_ = 0;
   uint32_t size_ = 0;
   uint32_t capacity_ = 0;
 };
+
+// The rows of `column` from `first` on.
+inline Vector VectorFrom(Vector column, uint32_t first) {
+  column.values = ElementAt(column, first);
+  column.nulls += first;
+  return column;
+}
 
 // Sets each of `rows` in `to` to row `sources[row]` of `from`. Long values are shared.
 template <typename Index>

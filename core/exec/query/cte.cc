@@ -14,7 +14,7 @@ namespace {
 class SharedRows final : public CteSource {
  public:
   SharedRows(SessionContext& session, OperatorPtr plan, std::vector<uint8_t> widths)
-      : plan_(std::move(plan)), rows_(session, std::move(widths), session.work_mem_bytes()) {}
+      : plan_(std::move(plan)), rows_(session, std::move(widths)) {}
 
   const RowBuffer& rows() const override { return rows_; }
 
@@ -116,10 +116,8 @@ class RecursiveUnion final : public Operator, public CteSource {
  public:
   RecursiveUnion(SessionContext& session, const RecursiveUnionNode& node)
       : session_(session),
-        last_round_(
-            std::make_unique<RowBuffer>(session, WidthsOf(node.output), session.work_mem_bytes())),
-        this_round_(std::make_unique<RowBuffer>(session, WidthsOf(node.output),
-                                                session.work_mem_bytes())) {}
+        last_round_(std::make_unique<RowBuffer>(session, WidthsOf(node.output))),
+        this_round_(std::make_unique<RowBuffer>(session, WidthsOf(node.output))) {}
 
   Status Build(Scope& scope, const RecursiveUnionNode& node) {
     ASSIGN_OR_RETURN(start_, scope.Build(node.input(0)));
@@ -166,9 +164,8 @@ class RecursiveUnion final : public Operator, public CteSource {
 
  private:
   Status DropSeen(Batch& batch) {
-    uint32_t numbers[kBatchRows];
     RETURN_IF_ERROR(hasher_->Prepare(batch.columns, batch.rows));
-    batch.rows = seen_->Insert(*hasher_, batch.rows, numbers);
+    batch.rows = seen_->InsertUnseen(*hasher_, batch.rows);
     return CheckQueryMemory(session_, seen_->memory_bytes());
   }
 

@@ -1,4 +1,4 @@
-// Both operators read the keys, then the output's columns.
+// These operators read the keys, then the output's columns.
 #include <utility>
 
 #include "core/exec/query/operators.h"
@@ -20,7 +20,7 @@ class HashDistinct final : public Operator {
 
   Status Open() override {
     seen_.Clear();
-    passes_.Clear();
+    passes_.Reset(HashMemoryBytes(session_));
     return input_->Open();
   }
 
@@ -39,7 +39,7 @@ class HashDistinct final : public Operator {
         RETURN_IF_ERROR(SetAsideUnseen(out));
         continue;
       }
-      out = {out.columns.subspan(hasher_.keys().size()), seen_.Insert(hasher_, out.rows, numbers_)};
+      out = {out.columns.subspan(hasher_.keys().size()), seen_.InsertUnseen(hasher_, out.rows)};
       RETURN_IF_ERROR(passes_.NoteTableSize(seen_.memory_bytes()));
       if (!out.rows.empty()) return OkStatus();
       if (budget < kBatchRows) budget = std::min(2 * budget, kBatchRows - 1);
@@ -49,18 +49,16 @@ class HashDistinct final : public Operator {
   void Close() override {
     input_->Close();
     seen_.Clear();
-    passes_.Clear();
+    passes_.Reset();
   }
 
  private:
   Status SetAsideUnseen(const Batch& batch) {
     seen_.Find(hasher_, batch.rows, numbers_);
     uint16_t unseen[kBatchRows];
-    uint32_t count = 0;
-    for (const uint16_t row : batch.rows) {
-      if (numbers_[row] == KeyTable::kAbsent) unseen[count++] = row;
-    }
-    return passes_.overflow()->Add(hasher_, {batch.columns, {unseen, count}});
+    const Rows rows = ChooseRows(batch.rows, unseen,
+                                 [&](uint32_t row) { return numbers_[row] == KeyTable::kAbsent; });
+    return passes_.overflow()->Add(hasher_, {batch.columns, rows});
   }
 
   SessionContext& session_;
@@ -69,6 +67,61 @@ class HashDistinct final : public Operator {
   KeyTable seen_;
   OverflowPasses passes_;
   uint32_t numbers_[kBatchRows];
+};
+
+// Drops the repeats that one thread sees, while its table is small. A HashDistinct does the rest.
+class ThinOutRepeats final : public Operator {
+ public:
+  static StatusOr<OperatorPtr> Create(SessionContext& session, const DistinctNode& node,
+                                      OperatorPtr input) {
+    ASSIGN_OR_RETURN(KeyHasher hasher, KeyHasher::Open(session, TypesOf(node.keys)));
+    return OperatorPtr(new ThinOutRepeats(session, node, std::move(input), std::move(hasher)));
+  }
+
+  Status Open() override {
+    seen_.Clear();
+    return input_->Open();
+  }
+
+  Status Next(uint32_t budget, Batch& out) override {
+    constexpr size_t kMemoryShare = 16;
+    while (true) {
+      RETURN_IF_ERROR(input_->Next(budget, out));
+      if (out.rows.empty() || budget < kBatchRows ||
+          seen_.memory_bytes() > session_.work_mem_bytes() / kMemoryShare) {
+        return OkStatus();
+      }
+      RETURN_IF_ERROR(hasher_.Prepare(out.columns, out.rows));
+      out.rows = seen_.InsertUnseen(hasher_, out.rows);
+      if (!out.rows.empty()) return OkStatus();
+    }
+  }
+
+  void Close() override {
+    input_->Close();
+    seen_.Clear();
+  }
+
+  bool CanFork() const override { return input_->CanFork(); }
+  StatusOr<OperatorPtr> Fork(OperatorBuilder& worker) override {
+    ASSIGN_OR_RETURN(OperatorPtr twin, input_->Fork(worker));
+    return Create(worker.session(), node_, std::move(twin));
+  }
+
+ private:
+  ThinOutRepeats(SessionContext& session, const DistinctNode& node, OperatorPtr input,
+                 KeyHasher hasher)
+      : session_(session),
+        node_(node),
+        input_(std::move(input)),
+        hasher_(std::move(hasher)),
+        seen_(hasher_.widths()) {}
+
+  SessionContext& session_;
+  const DistinctNode& node_;
+  const OperatorPtr input_;
+  KeyHasher hasher_;
+  KeyTable seen_;
 };
 
 class SortedDistinct final : public Operator {
@@ -117,6 +170,10 @@ StatusOr<OperatorPtr> BuildDistinct(Scope& scope, const DistinctNode& node) {
     ASSIGN_OR_RETURN(KeyEncoder encoder, OpenKeyEncoder(scope.session(), node.keys));
     return OperatorPtr(
         std::make_unique<SortedDistinct>(std::move(input), std::move(encoder), node.keys.size()));
+  }
+  if (node.input().rows >= kRowsWorthThreads) {
+    ASSIGN_OR_RETURN(input, ThinOutRepeats::Create(scope.session(), node, std::move(input)));
+    input = MakeGather(scope, std::move(input), WidthsOf(inputs));
   }
   ASSIGN_OR_RETURN(KeyHasher hasher, KeyHasher::Open(scope.session(), TypesOf(node.keys)));
   return OperatorPtr(std::make_unique<HashDistinct>(scope.session(), std::move(input),

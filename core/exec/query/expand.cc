@@ -53,7 +53,7 @@ class SourceReader {
     if (call_ == nullptr && !std::exchange(done_, true))
       CopyElement(value_, 0, *columns_[0], count++);
     while (!done_ && count < capacity) {
-      tenon_table_output output{columns_.data(), count, capacity, 0};
+      tenon_table_output output{sizeof output, count, capacity, 0, columns_.data()};
       const tenon_status status = expr_.function->table.next(call_.get(), call_->state(), &output);
       count = output.count;
       done_ = output.done != 0;

@@ -1,6 +1,8 @@
 #include "core/exec/query/group_table.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "core/exec/query/scope.h"
@@ -52,7 +54,6 @@ GroupTable::GroupTable(SessionContext& session, const AggregateNode& node, KeyHa
     if (!hasher_.keeps_value(i))
       key_values_ = std::make_unique<ColumnStore>(WidthsOf(KeysOf(node)));
   }
-  if (node.keys.empty()) pointers_.row_mask = 0;
 }
 
 StatusOr<std::unique_ptr<GroupTable>> GroupTable::Open(SessionContext& session,
@@ -80,6 +81,12 @@ Status GroupTable::AddAggregate(const AggregateCall& aggregate, size_t& next_inp
       keys.push_back({aggregate.call->args[i]});
     ASSIGN_OR_RETURN(KeyEncoder encoder, OpenKeyEncoder(session_, keys));
     state->sorted = std::make_unique<SortedInput>(session_, std::move(encoder), aggregate);
+    ++sorted_count_;
+    // What can be merged from several threads takes its rows in any order.
+    if (aggregate.order.empty() && accumulator.can_merge()) {
+      ASSIGN_OR_RETURN(state->sorted->filter,
+                       DistinctFilter::Open(session_, aggregate.call->args, !node_.keys.empty()));
+    }
   }
   next_input += tenon::InputsOf(aggregate).size();
   results_.push_back(
@@ -90,25 +97,34 @@ Status GroupTable::AddAggregate(const AggregateCall& aggregate, size_t& next_inp
 
 void GroupTable::Clear() {
   memory_.Reset();
-  groups_.clear();
+  blocks_.clear();
+  size_ = 0;
   for (State& state : states_) {
-    if (state.sorted != nullptr) state.sorted->sorter.Reset(session_.work_mem_bytes());
+    if (state.sorted == nullptr) continue;
+    state.sorted->sorter.Reset(session_.work_mem_bytes() / 2 / sorted_count_);
+    if (state.sorted->filter != nullptr) state.sorted->filter->Clear();
   }
   if (node_.keys.empty()) return AddGroups(1);
-  if (groups_.capacity() > 2 * kBatchRows) groups_.shrink_to_fit();
+  if (blocks_.capacity() > kBatchRows) blocks_.shrink_to_fit();
   keys_.Clear();
   if (key_values_ != nullptr) key_values_->Clear();
 }
 
 size_t GroupTable::memory_bytes() const {
-  return keys_.memory_bytes() + memory_.used_bytes() + groups_.capacity() * sizeof(char*) +
-         (key_values_ == nullptr ? 0 : key_values_->memory_bytes());
+  size_t bytes = keys_.memory_bytes() + memory_.used_bytes() + blocks_.capacity() * sizeof(char*) +
+                 (key_values_ == nullptr ? 0 : key_values_->memory_bytes());
+  for (const State& state : states_) {
+    if (state.sorted != nullptr && state.sorted->filter != nullptr)
+      bytes += state.sorted->filter->memory_bytes();
+  }
+  return bytes;
 }
 
 void GroupTable::AddGroups(uint32_t count) {
-  if (count == 0) return;
-  char* memory = AllocateGroups(memory_, count * group_bytes_);
-  for (uint32_t i = 0; i < count; ++i) groups_.push_back(memory + i * group_bytes_);
+  const size_t block_bytes = (node_.keys.empty() ? 1 : kBlockGroups) * group_bytes_;
+  size_ += count;
+  while (blocks_.size() * kBlockGroups < size_)
+    blocks_.push_back(AllocateGroups(memory_, block_bytes));
 }
 
 void GroupTable::InsertGroups(Columns keys, Rows rows) {
@@ -117,45 +133,75 @@ void GroupTable::InsertGroups(Columns keys, Rows rows) {
   AddGroups(added.count);
 }
 
+void GroupTable::FindGroups(Rows rows) {
+  for (const uint32_t row : rows)
+    __builtin_prefetch(row_groups_[row] = Group(numbers_[row]), /*rw=*/1, /*locality=*/2);
+}
+
+// After FindGroups.
 const Vector& GroupTable::PointersTo(const State& state, Rows rows) {
   char** const pointers = Values<char*>(pointers_);
-  char* const* const groups = groups_.data();
   const size_t offset = state.offset;
-  if (node_.keys.empty()) {
-    pointers[0] = groups[0] + offset;
-  } else {
-    for (const uint32_t row : rows) pointers[row] = groups[numbers_[row]] + offset;
-  }
+  for (const uint32_t row : rows) pointers[row] = row_groups_[row] + offset;
   return pointers_;
 }
 
 Status GroupTable::Add(const Batch& batch, SpilledRows* overflow) {
   Rows rows = batch.rows;
-  if (!node_.keys.empty()) RETURN_IF_ERROR(hasher_.Prepare(batch.columns, rows));
-  if (overflow != nullptr) {
-    keys_.Find(hasher_, rows, numbers_);
-    uint32_t found = 0;
-    uint32_t absent = 0;
-    for (const uint16_t row : rows)
-      (numbers_[row] == KeyTable::kAbsent ? chosen_[absent++] : found_[found++]) = row;
-    RETURN_IF_ERROR(overflow->Add(hasher_, {batch.columns, {chosen_, absent}}));
-    rows = {found_, found};
-  } else if (!node_.keys.empty()) {
-    InsertGroups(batch.columns, rows);
+  if (node_.keys.empty()) {
+    for (State& state : states_) RETURN_IF_ERROR(Update(state, batch, Group(0)));
+    return OkStatus();
   }
+  RETURN_IF_ERROR(hasher_.Prepare(batch.columns, rows));
+  if (overflow == nullptr) {
+    InsertGroups(batch.columns, rows);
+  } else {
+    keys_.Find(hasher_, rows, numbers_);
+    const auto is_absent = [&](uint32_t row) { return numbers_[row] == KeyTable::kAbsent; };
+    RETURN_IF_ERROR(overflow->Add(hasher_, {batch.columns, ChooseRows(rows, chosen_, is_absent)}));
+    rows = ChooseRows(rows, found_, std::not_fn(is_absent));
+  }
+  if (size_ <= kFewGroups && rows.count >= kBatchRows / 4 && sorted_count_ == 0)
+    return UpdateGroupByGroup({batch.columns, rows});
+  FindGroups(rows);
+  for (State& state : states_) RETURN_IF_ERROR(Update(state, {batch.columns, rows}, nullptr));
+  return OkStatus();
+}
 
+// An aggregate can keep one group in registers, which is several times quicker than in memory.
+Status GroupTable::UpdateGroupByGroup(const Batch& batch) {
+  rows_by_group_.resize(size_t{kFewGroups} * kBatchRows);
+  const auto first_of = [&](size_t group) { return rows_by_group_.data() + group * kBatchRows; };
+  uint16_t* ends[kFewGroups];
+  for (uint32_t group = 0; group < size_; ++group) ends[group] = first_of(group);
+  for (const uint16_t row : batch.rows) *ends[numbers_[row]]++ = row;
   for (State& state : states_) {
-    const AggregateCall& aggregate = *state.aggregate;
-    const Columns inputs = batch.columns.subspan(state.first_input);
-    const size_t filter = aggregate.call->args.size() + aggregate.order.size();
-    const Rows chosen =
-        aggregate.filter == nullptr ? rows : RowsWhere(*inputs[filter], rows, chosen_);
-    RETURN_IF_ERROR(state.sorted != nullptr
-                        ? Defer(state, inputs, chosen)
-                        : results_[state.result].accumulator.Update(inputs.data(), chosen,
-                                                                    PointersTo(state, chosen)));
+    for (uint32_t group = 0; group < size_; ++group) {
+      const Rows rows(first_of(group), static_cast<uint32_t>(ends[group] - first_of(group)));
+      RETURN_IF_ERROR(Update(state, {batch.columns, rows}, Group(group)));
+    }
   }
   return OkStatus();
+}
+
+// All the rows are of `only_group`; or, if that is null, of those that FindGroups has found.
+Status GroupTable::Update(State& state, const Batch& batch, char* only_group) {
+  const AggregateCall& aggregate = *state.aggregate;
+  const Columns inputs = batch.columns.subspan(state.first_input);
+  const size_t arg_count = aggregate.call->args.size();
+  Rows rows = aggregate.filter == nullptr
+                  ? batch.rows
+                  : RowsWhere(*inputs[arg_count + aggregate.order.size()], batch.rows, chosen_);
+  if (state.sorted != nullptr) {
+    DistinctFilter* const filter = state.sorted->filter.get();
+    if (filter == nullptr) return Defer(state, inputs, rows);
+    if (memory_bytes() > HashMemoryBytes(session_) / 10 * 9) filter->StopGrowing();
+    ASSIGN_OR_RETURN(rows, filter->Unseen(inputs.first(arg_count), numbers_, rows));
+    if (!filter->is_growing()) return Defer(state, inputs, rows);
+  }
+  Accumulator& accumulator = results_[state.result].accumulator;
+  return only_group != nullptr ? accumulator.Update(inputs.data(), rows, only_group + state.offset)
+                               : accumulator.Update(inputs.data(), rows, PointersTo(state, rows));
 }
 
 Status GroupTable::Defer(State& state, Columns inputs, Rows rows) {
@@ -192,6 +238,7 @@ Status GroupTable::Replay(State& state) {
       AppendSorted(sorter, rows);
     }
     const Batch batch = rows.batch();
+    FindGroups(batch.rows);
     RETURN_IF_ERROR(results_[state.result].accumulator.Update(batch.columns.data(), batch.rows,
                                                               PointersTo(state, batch.rows)));
     RETURN_IF_ERROR(CheckQueryMemory(session_, memory_bytes()));
@@ -214,31 +261,57 @@ bool GroupTable::can_merge() const {
 }
 
 Status GroupTable::MergeFrom(const GroupTable& other) {
-  const ColumnStore& keys = other.key_values_ != nullptr ? *other.key_values_ : other.keys_.keys();
+  std::vector<uint32_t> all(other.size());
+  std::iota(all.begin(), all.end(), 0);
+  return MergeFrom(other, all);
+}
+
+Status GroupTable::MergeFrom(const GroupTable& other, std::span<const uint32_t> groups) {
+  while (merged_keys_.size() < node_.keys.size())
+    merged_keys_.emplace_back(key_values().column(merged_keys_.size()).width);
   void* from[kBatchRows];
-  for (uint32_t first = 0; first < other.size(); first += kBatchRows) {
+  for (Rows rows; !groups.empty(); groups = groups.subspan(rows.count)) {
     RETURN_IF_ERROR(session_.CheckInterrupt());
-    const Batch batch = window_.Over(keys, first, std::min(kBatchRows, other.size() - first));
-    if (!node_.keys.empty()) {
-      RETURN_IF_ERROR(hasher_.Prepare(batch.columns, batch.rows));
-      InsertGroups(batch.columns, batch.rows);
+    rows = Rows::First(static_cast<uint32_t>(std::min<size_t>(kBatchRows, groups.size())));
+    for (const uint32_t row : rows) __builtin_prefetch(other.Group(groups[row]), 0, 2);
+    columns_.clear();
+    for (VectorBuffer& key : merged_keys_) {
+      GatherRows(other.key_values().column(columns_.size()), groups.data(), rows, key);
+      columns_.push_back(&key);
     }
+    numbers_[0] = 0;
+    if (!node_.keys.empty()) {
+      RETURN_IF_ERROR(hasher_.Prepare(columns_, rows));
+      InsertGroups(columns_, rows);
+    }
+    FindGroups(rows);
     for (const State& state : states_) {
-      for (const uint32_t row : batch.rows) from[row] = other.groups_[first + row] + state.offset;
+      for (const uint32_t row : rows) from[row] = other.Group(groups[row]) + state.offset;
       RETURN_IF_ERROR(results_[state.result].accumulator.Merge(
-          Values<void*>(PointersTo(state, batch.rows)), from, batch.rows.count));
+          Values<void*>(PointersTo(state, rows)), from, rows.count));
     }
   }
   return OkStatus();
 }
 
+GroupTable::GroupsByPart GroupTable::Divide() {
+  GroupsByPart parts;
+  for (uint32_t first = 0; first < size_; first += kBatchRows) {
+    const Batch batch = window_.Over(keys_.keys(), first, std::min(kBatchRows, size_ - first));
+    hasher_.SetNormalKeys(batch.columns);
+    hasher_.Hash(batch.rows);
+    for (const uint32_t row : batch.rows)
+      parts[SpilledRows::PartOf(hasher_.hash(row), 0)].push_back(first + row);
+  }
+  return parts;
+}
+
 Status GroupTable::Read(uint32_t first, uint32_t count, Batch& out) {
-  const Columns keys =
-      window_.Over(key_values_ != nullptr ? *key_values_ : keys_.keys(), first, count).columns;
+  const Columns keys = window_.Over(key_values(), first, count).columns;
   columns_.assign(keys.begin(), keys.end());
   void** const pointers = Values<void*>(pointers_);
   for (Result& result : results_) {
-    for (uint32_t i = 0; i < count; ++i) pointers[i] = groups_[first + i] + result.offset;
+    for (uint32_t i = 0; i < count; ++i) pointers[i] = Group(first + i) + result.offset;
     RETURN_IF_ERROR(result.accumulator.Finish(pointers, count, result.values));
     columns_.push_back(&result.values);
   }

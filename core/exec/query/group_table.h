@@ -1,6 +1,7 @@
 #ifndef TENON_CORE_EXEC_QUERY_GROUP_TABLE_H_
 #define TENON_CORE_EXEC_QUERY_GROUP_TABLE_H_
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "core/exec/query/accumulator.h"
+#include "core/exec/query/distinct_filter.h"
 #include "core/exec/query/key_table.h"
 #include "core/exec/query/spill.h"
 #include "core/runtime/key_encoder.h"
@@ -18,6 +20,8 @@ namespace tenon {
 // The groups of an AggregateNode in memory, for one thread.
 class GroupTable {
  public:
+  using GroupsByPart = std::array<std::vector<uint32_t>, SpilledRows::kParts>;
+
   // The expressions whose values `Add` takes: the keys, then what the aggregates read.
   static ExprList InputsOf(const AggregateNode& node);
 
@@ -32,15 +36,18 @@ class GroupTable {
   Status Add(const Batch& batch, SpilledRows* overflow);
 
   bool can_merge() const;
-  // The groups may then point into `other`'s memory.
+  // Adds all of another table's groups, or those with these numbers.
   Status MergeFrom(const GroupTable& other);
+  Status MergeFrom(const GroupTable& other, std::span<const uint32_t> groups);
+  // The groups' numbers, by the part that their rows would have on disk.
+  GroupsByPart Divide();
 
   // After the last row: runs the aggregates that waited for theirs in order.
   Status Complete();
   // Groups `first` and on, as their keys and then the results. They last until the next call.
   Status Read(uint32_t first, uint32_t count, Batch& out);
 
-  uint32_t size() const { return static_cast<uint32_t>(groups_.size()); }
+  uint32_t size() const { return size_; }
   size_t memory_bytes() const;
 
  private:
@@ -50,6 +57,8 @@ class GroupTable {
     KeyEncoder encoder;
     Sorter sorter;
     RowChunk rows;
+    // If their order does not matter, distinct arguments that fit in this are not sorted.
+    std::unique_ptr<DistinctFilter> filter;
   };
   // One piece of each group, which several results may share.
   struct State {
@@ -65,10 +74,24 @@ class GroupTable {
     VectorBuffer values;
   };
 
+  static constexpr uint32_t kBlockGroups = 64;
+  // With no more groups than this, each is given its rows of a batch at once.
+  static constexpr uint32_t kFewGroups = 8;
+
+  char* Group(uint32_t number) const {
+    return blocks_[number / kBlockGroups] + number % kBlockGroups * group_bytes_;
+  }
+  const ColumnStore& key_values() const {
+    return key_values_ != nullptr ? *key_values_ : keys_.keys();
+  }
+
   Status AddAggregate(const AggregateCall& aggregate, size_t& next_input);
   void InsertGroups(Columns keys, Rows rows);
   void AddGroups(uint32_t count);
+  void FindGroups(Rows rows);
   const Vector& PointersTo(const State& state, Rows rows);
+  Status UpdateGroupByGroup(const Batch& batch);
+  Status Update(State& state, const Batch& batch, char* only_group);
   Status Defer(State& state, Columns inputs, Rows rows);
   Status Replay(State& state);
 
@@ -78,18 +101,23 @@ class GroupTable {
   KeyTable keys_;
   std::unique_ptr<ColumnStore> key_values_;  // Only if `keys_` holds key bytes for some.
   Arena memory_;
-  std::vector<char*> groups_;
+  std::vector<char*> blocks_;
+  uint32_t size_ = 0;
+  size_t sorted_count_ = 0;  // Of states.
   size_t group_bytes_ = 0;
   std::vector<State> states_;
   std::deque<Result> results_;
 
   uint32_t numbers_[kBatchRows];
+  char* row_groups_[kBatchRows];
+  std::vector<uint16_t> rows_by_group_;
   uint16_t found_[kBatchRows];
   uint16_t chosen_[kBatchRows];
   VectorBuffer pointers_{sizeof(void*)};
   std::string key_;
   std::string payload_;
   std::vector<const Vector*> columns_;
+  std::deque<VectorBuffer> merged_keys_;
   ColumnStore::Window window_;
 };
 

@@ -1,7 +1,11 @@
 #include <algorithm>
+#include <atomic>
 #include <deque>
+#include <mutex>
 #include <utility>
 
+#include "core/exec/query/join_columns.h"
+#include "core/exec/query/join_input.h"
 #include "core/exec/query/join_table.h"
 #include "core/exec/query/operators.h"
 #include "core/exec/query/spill.h"
@@ -11,67 +15,83 @@ namespace {
 
 constexpr uint32_t kNone = JoinTable::kNone;
 
-// Builds a table of the right side, and probes it with the left. If the right side is larger than
-// work_mem, both go to disk in parts by their hash, and the parts are joined a pair at a time.
+// Drops the rows whose key the join's table does not have.
+class KeySieve final : public Sieve {
+ public:
+  explicit KeySieve(const KeyBits& bits) : bits_(bits) {}
+  StatusOr<Rows> Sift(const Vector& column, Rows rows, uint16_t* storage) override {
+    return bits_.is_filled() ? bits_.Sift(column, rows, storage) : rows;
+  }
+
+ private:
+  const KeyBits& bits_;
+};
+
+// Builds a table of the right side, and probes it with the left. If the right side is too large,
+// both go to disk in parts by their hash, and the parts are joined a pair at a time.
+//
+// A twin has no right input. It probes the table of its leader, or joins some of the parts.
 class HashJoin final : public Operator {
  public:
-  // A twin has no right input: it probes the table of its leader.
-  static StatusOr<OperatorPtr> Create(Scope& scope, const JoinNode& node, OperatorPtr left,
-                                      OperatorPtr right, HashJoin* leader) {
+  static StatusOr<std::unique_ptr<HashJoin>> Create(Scope& scope, const JoinNode& node,
+                                                    HashJoin* leader) {
     JoinColumns columns(node);
-    const std::vector<TypeRef> left_types = TypesOf(columns.left_keys);
-    const std::vector<TypeRef> right_types = TypesOf(columns.right_keys);
-    ASSIGN_OR_RETURN(KeyHasher left_hasher,
-                     KeyHasher::Open(scope.session(), left_types, right_types));
-    ASSIGN_OR_RETURN(KeyHasher right_hasher,
-                     KeyHasher::Open(scope.session(), right_types, left_types));
-    auto join = std::make_unique<HashJoin>(scope, node, std::move(columns), std::move(left_hasher),
-                                           std::move(right_hasher), leader);
-    join->left_ = std::move(left);
-    join->right_ = std::move(right);
+    ASSIGN_OR_RETURN(JoinInput left, JoinInput::Open(scope.session(), columns.left_keys,
+                                                     columns.right_keys, columns.left));
+    ASSIGN_OR_RETURN(JoinInput right, JoinInput::Open(scope.session(), columns.right_keys,
+                                                      columns.left_keys, columns.right));
+    auto join = std::make_unique<HashJoin>(scope, node, std::move(columns), std::move(left),
+                                           std::move(right), leader);
     if (!node.conditions.empty()) {
       ASSIGN_OR_RETURN(join->conditions_, scope.Compile(join->columns_.both, node.conditions, {}));
     }
-    return OperatorPtr(std::move(join));
+    return join;
   }
 
-  HashJoin(Scope& scope, const JoinNode& node, JoinColumns columns, KeyHasher left_hasher,
-           KeyHasher right_hasher, HashJoin* leader)
+  HashJoin(Scope& scope, const JoinNode& node, JoinColumns columns, JoinInput left, JoinInput right,
+           HashJoin* leader)
       : session_(scope.session()),
         node_(node),
+        leader_(leader != nullptr ? *leader : *this),
         columns_(std::move(columns)),
         key_count_(node.keys.size()),
         can_reuse_table_(scope.IsSameInEveryPass(node.input(1)) &&
                          (TraitsOf(node) & Expr::kIsVolatile) == 0 &&
                          ReadsOnlyRight(columns_.right_keys, node)),
-        left_hasher_(std::move(left_hasher)),
-        right_hasher_(std::move(right_hasher)),
-        own_table_(right_hasher_.widths(),
-                   WidthsOf(Concatenated(columns_.right_keys, ColumnExprs(columns_.right)))),
-        table_(leader == nullptr ? own_table_ : leader->own_table_),
+        suits_workers_(scope.SuitsWorkers(node.conditions)),
+        left_(std::move(left)),
+        right_(std::move(right)),
+        own_table_(right_.widths(), key_count_, node.input(0).rows),
         joined_(columns_) {
     for (const ColumnRef& column : columns_.both) gathered_.emplace_back(column.type.width);
   }
 
-  Status Open() override {
-    parts_.clear();
-    left_part_.reset();
-    phase_ = Phase::kReadLeft;
-    if (right_ != nullptr && !(has_whole_table_ && can_reuse_table_)) {
-      has_whole_table_ = false;
-      RETURN_IF_ERROR(right_->Open());
-      ASSIGN_OR_RETURN(std::unique_ptr<SpilledRows> spilled,
-                       Load([&](Batch& out) { return right_->Next(kBatchRows, out); }, 0));
-      if (spilled != nullptr) {
-        RETURN_IF_ERROR(left_->Open());
-        phase_ = Phase::kNextPart;
-        return SplitLeft([&](Batch& out) { return left_->Next(kBatchRows, out); }, *spilled, 0);
-      }
-      has_whole_table_ = true;
+  Status BuildInputs(Scope& scope) {
+    Scope* sifted = &scope;
+    const SieveReach reach = can_reuse_table_ ? SieveReach::kAnywhere : SieveReach::kPipeline;
+    for (size_t key = 0; key < key_count_ && !KeepsUnmatchedLeft(node_.type); ++key) {
+      const ScanColumn column = FindScanColumn(node_.input(0), *columns_.left_keys[key], reach);
+      if (column.scan == nullptr || !IsWordWidth(right_.widths()[key])) continue;
+      const KeyBits* bits = &own_table_.BitsOf(key);
+      sifted = &sifted->WithSieve(
+          {column, [bits](SessionContext&) { return std::make_unique<KeySieve>(*bits); }});
     }
-    ResetRightMatches();
-    if (table_.rows().size() == 0 && !KeepsUnmatchedLeft(node_.type)) phase_ = Phase::kNextPart;
-    return phase_ == Phase::kReadLeft ? left_->Open() : OkStatus();
+    ASSIGN_OR_RETURN(OperatorPtr left, sifted->BuildAs(node_.input(0), left_.exprs()));
+    ASSIGN_OR_RETURN(OperatorPtr right, scope.BuildAs(node_.input(1), right_.exprs()));
+    left_.SetPipeline(scope, std::move(left));
+    right_.SetPipeline(scope, std::move(right));
+    return OkStatus();
+  }
+
+  Status Open() override {
+    ForgetParts();
+    if (&leader_ == this) RETURN_IF_ERROR(OpenAsLeader());
+    ++leader_.sharers_;
+    table_ = leader_.has_whole_table_ ? &leader_.own_table_ : &own_table_;
+    const bool reads_left =
+        leader_.has_whole_table_ && (table_->rows().size() > 0 || KeepsUnmatchedLeft(node_.type));
+    phase_ = reads_left ? Phase::kReadLeft : Phase::kNextPart;
+    return reads_left ? left_.team().Open() : OkStatus();
   }
 
   Status Next(uint32_t budget, Batch& out) override {
@@ -91,10 +111,12 @@ class HashJoin final : public Operator {
         case Phase::kRightAlone:
           out.rows = RightAlone();
           break;
-        case Phase::kNextPart:
-          if (parts_.empty()) return OkStatus();
-          RETURN_IF_ERROR(StartPart());
+        case Phase::kNextPart: {
+          Part part = leader_.TakePart();
+          if (part.left == nullptr) return OkStatus();
+          RETURN_IF_ERROR(StartPart(std::move(part)));
           break;
+        }
       }
     }
     out.columns = joined_.columns();
@@ -102,36 +124,33 @@ class HashJoin final : public Operator {
   }
 
   void Close() override {
-    left_->Close();
-    if (right_ != nullptr) right_->Close();
+    left_.Close();
+    right_.Close();
     own_table_.Clear();
     has_whole_table_ = false;
-    parts_.clear();
-    left_part_.reset();
+    ForgetParts();
   }
 
   bool CanFork() const override {
-    const auto is_confined = [](const ExprPtr& expr) {
-      return expr->Has(Expr::kIsVolatile | Expr::kHasSubqueries);
-    };
-    return phase_ == Phase::kReadLeft && has_whole_table_ && !KeepsUnmatchedRight(node_.type) &&
-           std::none_of(node_.conditions.begin(), node_.conditions.end(), is_confined) &&
-           left_->CanFork();
+    if (!suits_workers_) return false;
+    if (!has_whole_table_) return left_.team().size() > 1;
+    return phase_ == Phase::kReadLeft && left_.team().pipeline().CanFork();
   }
 
   StatusOr<OperatorPtr> Fork(OperatorBuilder& worker) override {
-    ASSIGN_OR_RETURN(OperatorPtr left, left_->Fork(worker));
-    return Create(Scope::Of(worker), node_, std::move(left), nullptr, this);
+    ASSIGN_OR_RETURN(OperatorPtr left, left_.team().pipeline().Fork(worker));
+    ASSIGN_OR_RETURN(std::unique_ptr<HashJoin> twin, Create(Scope::Of(worker), node_, this));
+    twin->left_.SetPipeline(Scope::Of(worker), std::move(left));
+    return OperatorPtr(std::move(twin));
   }
 
  private:
   enum class Phase : uint8_t { kReadLeft, kPairs, kLeftAlone, kRightAlone, kNextPart };
-  using Source = absl::FunctionRef<Status(Batch&)>;
 
   struct Part {
     std::unique_ptr<RowBuffer> left;
     std::unique_ptr<RowBuffer> right;
-    int level;
+    int level = 0;
   };
   struct LeftPart {
     explicit LeftPart(std::unique_ptr<RowBuffer> buffer) : rows(std::move(buffer)), reader(*rows) {}
@@ -149,104 +168,121 @@ class HashJoin final : public Operator {
     return only;
   }
 
-  // Fills the table; or, if it grows too large, returns all the rows in parts.
-  StatusOr<std::unique_ptr<SpilledRows>> Load(Source right, int level) {
-    own_table_.Clear();
-    std::unique_ptr<SpilledRows> spilled;
-    for (Batch batch;;) {
-      RETURN_IF_ERROR(session_.CheckInterrupt());
-      RETURN_IF_ERROR(right(batch));
-      if (batch.rows.empty()) return spilled;
-      RETURN_IF_ERROR(right_hasher_.Prepare(batch.columns, batch.rows));
-      if (!KeepsUnmatchedRight(node_.type)) batch.rows = right_hasher_.WithoutNulls(batch.rows);
-      if (spilled != nullptr) {
-        RETURN_IF_ERROR(spilled->Add(right_hasher_, batch));
-        continue;
-      }
-      own_table_.Add(right_hasher_, batch);
-      if (own_table_.memory_bytes() <= session_.work_mem_bytes()) continue;
-      if (level < SpilledRows::kLevels) {
-        ASSIGN_OR_RETURN(spilled, SpillTable(level));
-      } else {
-        RETURN_IF_ERROR(CheckQueryMemory(session_, own_table_.memory_bytes()));
-      }
-    }
+  void ForgetParts() {
+    parts_.clear();
+    left_part_.reset();
   }
 
-  StatusOr<std::unique_ptr<SpilledRows>> SpillTable(int level) {
-    auto spilled = std::make_unique<SpilledRows>(
-        session_, WidthsOf(Concatenated(columns_.right_keys, ColumnExprs(columns_.right))), level);
-    const ColumnStore& rows = own_table_.rows();
-    for (uint32_t first = 0; first < rows.size(); first += kBatchRows) {
-      const Batch batch = window_.Over(rows, first, std::min(kBatchRows, rows.size() - first));
-      RETURN_IF_ERROR(right_hasher_.Prepare(batch.columns, batch.rows));
-      RETURN_IF_ERROR(spilled->Add(right_hasher_, batch));
+  Status OpenAsLeader() {
+    sharers_ = 0;
+    if (!has_whole_table_ || !can_reuse_table_) {
+      has_whole_table_ = false;
+      ASSIGN_OR_RETURN(const std::unique_ptr<SpilledRows> spilled, Load(nullptr, 0));
+      if (spilled != nullptr) return SplitLeft(nullptr, *spilled, 0);
+      has_whole_table_ = true;
     }
+    if (GivesRightAlone(node_.type)) own_table_.ResetMatches();
+    return OkStatus();
+  }
+
+  size_t TableBytes() const { return HashMemoryBytes(session_) / std::max(1, +leader_.sharers_); }
+
+  // Fills the table from a part, or else from the input. If it grows too large, returns all the
+  // rows in parts instead.
+  StatusOr<std::unique_ptr<SpilledRows>> Load(const RowBuffer* part, int level) {
     own_table_.Clear();
+    std::unique_ptr<SpilledRows> spilled;
+    RETURN_IF_ERROR(right_.ReadAll(part, [&](KeyHasher& hasher, Batch batch) -> Status {
+      if (!KeepsUnmatchedRight(node_.type)) batch.rows = hasher.WithoutNulls(batch.rows);
+      if (spilled != nullptr) return Spill(hasher, batch, *spilled);
+      own_table_.Add(batch);
+      const size_t bytes = own_table_.memory_bytes();
+      if (bytes <= TableBytes()) return OkStatus();
+      if (level == SpilledRows::kLevels) return CheckQueryMemory(session_, bytes);
+      spilled = std::make_unique<SpilledRows>(session_, right_.widths(), level, TableBytes());
+      return SpillTable(hasher, *spilled);
+    }));
+    if (spilled == nullptr) RETURN_IF_ERROR(own_table_.Finish(session_, right_.hasher()));
     return spilled;
   }
 
-  Status SplitLeft(Source left, SpilledRows& right, int level) {
-    SpilledRows spilled(
-        session_, WidthsOf(Concatenated(columns_.left_keys, ColumnExprs(columns_.left))), level);
-    for (Batch batch;;) {
-      RETURN_IF_ERROR(session_.CheckInterrupt());
-      RETURN_IF_ERROR(left(batch));
-      if (batch.rows.empty()) break;
-      RETURN_IF_ERROR(left_hasher_.Prepare(batch.columns, batch.rows));
-      RETURN_IF_ERROR(spilled.Add(left_hasher_, batch));
+  static Status Spill(KeyHasher& hasher, const Batch& batch, SpilledRows& spilled) {
+    hasher.SetNormalKeys(batch.columns);
+    hasher.Hash(batch.rows);
+    return spilled.Add(hasher, batch);
+  }
+
+  Status SpillTable(KeyHasher& hasher, SpilledRows& spilled) {
+    const ColumnStore& rows = own_table_.rows();
+    for (uint32_t first = 0; first < rows.size(); first += kBatchRows) {
+      RETURN_IF_ERROR(Spill(
+          hasher, window_.Over(rows, first, std::min(kBatchRows, rows.size() - first)), spilled));
     }
+    own_table_.Clear();
+    return OkStatus();
+  }
+
+  Status SplitLeft(const RowBuffer* part, SpilledRows& right, int level) {
+    SpilledRows spilled(session_, left_.widths(), level, TableBytes());
+    RETURN_IF_ERROR(left_.ReadAll(part, [&](KeyHasher& hasher, const Batch& batch) {
+      return Spill(hasher, batch, spilled);
+    }));
+    const std::lock_guard lock(leader_.parts_mutex_);
+    std::vector<Part>& parts = leader_.parts_;
     uint64_t total = 0;
-    const size_t first = parts_.size();
+    const size_t first = parts.size();
     for (size_t i = 0; i < SpilledRows::kParts; ++i) {
-      parts_.push_back({spilled.TakePart(i), right.TakePart(i), level + 1});
-      total += parts_.back().right->size();
+      parts.push_back({spilled.TakePart(i), right.TakePart(i), level + 1});
+      total += parts.back().right->size();
     }
     // A part that took nearly all is one key, which no further split would divide.
-    for (size_t i = first; i < parts_.size(); ++i) {
-      if (parts_[i].right->size() > total / 10 * 9) parts_[i].level = SpilledRows::kLevels;
+    for (size_t i = first; i < parts.size(); ++i) {
+      if (parts[i].right->size() > total / 10 * 9) parts[i].level = SpilledRows::kLevels;
     }
     return OkStatus();
   }
 
-  Status StartPart() {
+  // Empty if none is left.
+  Part TakePart() {
+    const std::lock_guard lock(parts_mutex_);
+    if (parts_.empty()) return {};
     Part part = std::move(parts_.back());
     parts_.pop_back();
+    return part;
+  }
+
+  Status StartPart(Part part) {
     left_part_ = std::make_unique<LeftPart>(std::move(part.left));
-    RowBuffer::Reader right(*part.right);
-    ASSIGN_OR_RETURN(std::unique_ptr<SpilledRows> spilled,
-                     Load([&](Batch& out) { return right.Next(kBatchRows, out); }, part.level));
-    if (spilled != nullptr) {
-      return SplitLeft([&](Batch& out) { return left_part_->reader.Next(kBatchRows, out); },
-                       *spilled, part.level);
-    }
-    ResetRightMatches();
+    ASSIGN_OR_RETURN(const std::unique_ptr<SpilledRows> spilled,
+                     Load(part.right.get(), part.level));
+    if (spilled != nullptr) return SplitLeft(left_part_->rows.get(), *spilled, part.level);
+    if (GivesRightAlone(node_.type)) own_table_.ResetMatches();
     phase_ = Phase::kReadLeft;
     return OkStatus();
   }
 
-  void ResetRightMatches() {
-    if (KeepsUnmatchedRight(node_.type)) right_matched_.assign(table_.rows().size(), false);
+  // The rows of a shared table that stand alone are given by whoever is the last to probe it.
+  void EndLeft() {
+    const bool is_last = left_part_ != nullptr || --leader_.sharers_ == 0;
+    phase_ = is_last && GivesRightAlone(node_.type) ? Phase::kRightAlone : Phase::kNextPart;
     next_right_ = 0;
   }
 
   Status ReadLeft(uint32_t budget) {
     RETURN_IF_ERROR(left_part_ != nullptr ? left_part_->reader.Next(kBatchRows, batch_)
-                                          : left_->Next(budget, batch_));
+                                          : left_.team().pipeline().Next(budget, batch_));
     if (batch_.rows.empty()) {
-      phase_ = KeepsUnmatchedRight(node_.type) ? Phase::kRightAlone : Phase::kNextPart;
+      EndLeft();
       return OkStatus();
     }
-    RETURN_IF_ERROR(left_hasher_.Prepare(batch_.columns, batch_.rows));
-    const Rows keyed = left_hasher_.WithoutNulls(batch_.rows);
-    table_.Find(left_hasher_, keyed, chain_);
-    std::fill_n(left_matched_, batch_.rows[batch_.rows.count - 1] + 1, false);
-    uint32_t count = 0;
-    for (const uint16_t row : keyed) {
-      candidates_[count] = row;
-      count += chain_[row] != kNone ? 1 : 0;
+    KeyHasher& hasher = left_.hasher();
+    if (left_part_ != nullptr) {
+      hasher.SetNormalKeys(batch_.columns);
+    } else {
+      RETURN_IF_ERROR(hasher.Normalize(batch_.columns, batch_.rows));
     }
-    unpaired_ = {candidates_, count};
+    unpaired_ = table_->Find(hasher, batch_.rows, chain_, candidates_);
+    std::fill_n(left_matched_, batch_.rows[batch_.rows.count - 1] + 1, false);
     phase_ = Phase::kPairs;
     return OkStatus();
   }
@@ -254,12 +290,12 @@ class HashJoin final : public Operator {
   Status NextPairs(Rows& out) {
     // With one candidate a row, the left columns can stay where they are.
     const bool in_place =
-        !table_.has_duplicates() || (!GivesPairs(node_.type) && conditions_ == nullptr);
+        !table_->has_duplicates() || (StopsAtFirstMatch() && conditions_ == nullptr);
     Rows pairs = in_place ? std::exchange(unpaired_, {}) : FollowChains();
     const uint16_t* left_rows = in_place ? kRowNumbers.data() : pair_left_;
     const uint32_t* right_rows = in_place ? chain_ : pair_right_;
     if (unpaired_.empty())
-      phase_ = node_.type == JoinType::kInner ? Phase::kReadLeft : Phase::kLeftAlone;
+      phase_ = GivesLeftAlone(node_.type) ? Phase::kLeftAlone : Phase::kReadLeft;
     if (pairs.empty()) return OkStatus();
 
     const size_t left_count = columns_.left.size();
@@ -269,7 +305,7 @@ class HashJoin final : public Operator {
       joined_.SetLeft(c, &gathered_[c]);
     }
     for (size_t c = 0; c < columns_.right.size(); ++c) {
-      GatherRows(table_.rows().column(key_count_ + c), right_rows, pairs,
+      GatherRows(table_->rows().column(key_count_ + c), right_rows, pairs,
                  gathered_[left_count + c]);
       joined_.SetRight(c, &gathered_[left_count + c]);
     }
@@ -278,23 +314,31 @@ class HashJoin final : public Operator {
       RETURN_IF_ERROR(conditions_->Run({joined_.columns(), pairs}, passed));
       pairs = passed.rows;
     }
-    if (node_.type != JoinType::kInner) {
+    if (GivesLeftAlone(node_.type)) {
       for (const uint32_t pair : pairs) left_matched_[left_rows[pair]] = true;
     }
-    if (KeepsUnmatchedRight(node_.type)) {
-      for (const uint32_t pair : pairs) right_matched_[right_rows[pair]] = true;
+    if (GivesRightAlone(node_.type)) {
+      for (const uint32_t pair : pairs) table_->SetMatched(right_rows[pair]);
     }
     if (GivesPairs(node_.type)) out = pairs;
     return OkStatus();
   }
 
+  bool StopsAtFirstMatch() const {
+    return node_.type == JoinType::kSemi || node_.type == JoinType::kAnti;
+  }
+
   Rows FollowChains() {
+    // Without conditions, whoever matched a right row goes on to the rest of its chain.
+    const bool marks_chains = IsRightTest(node_.type) && conditions_ == nullptr;
     const uint32_t capacity = session_.batch_rows();
     uint32_t count = 0;
     while (!unpaired_.empty() && count < capacity) {
       const uint32_t row = unpaired_[0];
-      uint32_t right = left_matched_[row] && !GivesPairs(node_.type) ? kNone : chain_[row];
-      for (; right != kNone && count < capacity; right = table_.NextWithSameKey(right)) {
+      uint32_t right = chain_[row];
+      if (marks_chains ? table_->IsMatched(right) : left_matched_[row] && StopsAtFirstMatch())
+        right = kNone;
+      for (; right != kNone && count < capacity; right = table_->NextWithSameKey(right)) {
         pair_left_[count] = static_cast<uint16_t>(row);
         pair_right_[count++] = right;
       }
@@ -306,47 +350,45 @@ class HashJoin final : public Operator {
 
   Rows LeftAlone() {
     phase_ = Phase::kReadLeft;
-    if (node_.type == JoinType::kRight) return {};
-    const bool wanted = node_.type == JoinType::kSemi;
-    uint32_t count = 0;
-    for (const uint16_t row : batch_.rows) {
-      candidates_[count] = row;
-      count += left_matched_[row] == wanted ? 1 : 0;
-    }
     joined_.SetLeft(batch_.columns.subspan(key_count_));
     joined_.SetRightToNull();
-    return {candidates_, count};
+    const bool wanted = node_.type == JoinType::kSemi;
+    return ChooseRows(batch_.rows, candidates_,
+                      [&](uint32_t row) { return left_matched_[row] == wanted; });
   }
 
   Rows RightAlone() {
-    const uint32_t span = std::min(session_.batch_rows(), table_.rows().size() - next_right_);
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < span; ++row) {
-      if (!right_matched_[next_right_ + row]) candidates_[count++] = static_cast<uint16_t>(row);
-    }
+    const uint32_t first = next_right_;
+    const uint32_t span = std::min(session_.batch_rows(), table_->rows().size() - first);
     joined_.SetLeftToNull();
-    joined_.SetRight(window_.Over(table_.rows(), next_right_, span).columns.subspan(key_count_));
+    joined_.SetRight(window_.Over(table_->rows(), first, span).columns.subspan(key_count_));
     next_right_ += span;
     if (span == 0) phase_ = Phase::kNextPart;
-    return {candidates_, count};
+    const bool wanted = node_.type == JoinType::kRightSemi;
+    return ChooseRows(Rows::First(span), candidates_,
+                      [&](uint32_t row) { return table_->IsMatched(first + row) == wanted; });
   }
 
   SessionContext& session_;
   const JoinNode& node_;
+  HashJoin& leader_;
   const JoinColumns columns_;
   const size_t key_count_;
   const bool can_reuse_table_;
-  OperatorPtr left_;
-  OperatorPtr right_;
-  KeyHasher left_hasher_;
-  KeyHasher right_hasher_;
+  const bool suits_workers_;
+  JoinInput left_;
+  JoinInput right_;
   std::unique_ptr<Program> conditions_;
 
   JoinTable own_table_;
-  const JoinTable& table_;
-  bool has_whole_table_ = false;
-  std::vector<Part> parts_;
+  const JoinTable* table_ = nullptr;
   std::unique_ptr<LeftPart> left_part_;
+
+  // The leader's alone.
+  bool has_whole_table_ = false;
+  std::atomic<int> sharers_ = 0;  // Itself and its twins, less those done with the whole table.
+  std::mutex parts_mutex_;
+  std::vector<Part> parts_;
 
   Phase phase_ = Phase::kNextPart;
   Batch batch_;
@@ -356,7 +398,6 @@ class HashJoin final : public Operator {
   uint16_t candidates_[kBatchRows];
   uint16_t pair_left_[kBatchRows];
   uint32_t pair_right_[kBatchRows];
-  std::vector<bool> right_matched_;
   uint32_t next_right_ = 0;
 
   std::deque<VectorBuffer> gathered_;
@@ -367,16 +408,10 @@ class HashJoin final : public Operator {
 }  // namespace
 
 StatusOr<OperatorPtr> BuildHashJoin(Scope& scope, const JoinNode& node) {
-  const JoinColumns columns(node);
-  ASSIGN_OR_RETURN(
-      OperatorPtr left,
-      scope.BuildAs(node.input(0), Concatenated(columns.left_keys, ColumnExprs(columns.left))));
-  ASSIGN_OR_RETURN(
-      OperatorPtr right,
-      scope.BuildAs(node.input(1), Concatenated(columns.right_keys, ColumnExprs(columns.right))));
+  ASSIGN_OR_RETURN(std::unique_ptr<HashJoin> leader, HashJoin::Create(scope, node, nullptr));
+  RETURN_IF_ERROR(leader->BuildInputs(scope));
   ASSIGN_OR_RETURN(OperatorPtr join,
-                   HashJoin::Create(scope, node, std::move(left), std::move(right), nullptr));
-  ASSIGN_OR_RETURN(join, scope.Arrange(std::move(join), columns.both, node.output));
+                   scope.Arrange(std::move(leader), JoinColumns(node).both, node.output));
   // Threads pay off where a join drops rows; elsewhere, collecting their results costs as much.
   if (node.rows > node.input(0).rows / 2) return join;
   return MakeGather(scope, std::move(join), WidthsOf(node.output));

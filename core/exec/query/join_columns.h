@@ -31,12 +31,23 @@ struct JoinColumns {
   ExprList right_keys;
 };
 
-inline bool GivesPairs(JoinType type) { return type != JoinType::kSemi && type != JoinType::kAnti; }
+inline bool IsRightTest(JoinType type) {
+  return type == JoinType::kRightSemi || type == JoinType::kRightAnti;
+}
+inline bool GivesPairs(JoinType type) {
+  return type != JoinType::kSemi && type != JoinType::kAnti && !IsRightTest(type);
+}
 inline bool KeepsUnmatchedLeft(JoinType type) {
   return type == JoinType::kLeft || type == JoinType::kFull || type == JoinType::kAnti;
 }
 inline bool KeepsUnmatchedRight(JoinType type) {
-  return type == JoinType::kRight || type == JoinType::kFull;
+  return type == JoinType::kRight || type == JoinType::kFull || type == JoinType::kRightAnti;
+}
+inline bool GivesLeftAlone(JoinType type) {
+  return KeepsUnmatchedLeft(type) || type == JoinType::kSemi;
+}
+inline bool GivesRightAlone(JoinType type) {
+  return KeepsUnmatchedRight(type) || type == JoinType::kRightSemi;
 }
 
 // The columns of a batch of joined rows.

@@ -1,45 +1,73 @@
 #ifndef TENON_CORE_EXEC_QUERY_JOIN_TABLE_H_
 #define TENON_CORE_EXEC_QUERY_JOIN_TABLE_H_
 
+#include <atomic>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
-#include "core/exec/query/join_columns.h"
-#include "core/exec/query/key_table.h"
+#include "core/exec/query/key_bits.h"
+#include "core/exec/query/key_index.h"
 
 namespace tenon {
 
-// The right side of a hash join, in memory: its rows, chained by key in the order they came.
+// The right side of a hash join, in memory: its rows, chained by key in the order they came. Add
+// them all and call Finish; several threads may then use it at once.
+//
+// One key whose values lie close together is not hashed: its rank in a bitmap finds the chain.
 class JoinTable {
  public:
-  static constexpr uint32_t kNone = KeyTable::kAbsent;
+  static constexpr uint32_t kNone = KeyIndex::kAbsent;
 
-  JoinTable(const std::vector<uint8_t>& key_widths, const std::vector<uint8_t>& row_widths)
-      : keys_(key_widths), rows_(row_widths) {}
+  // A row starts with its `key_count` keys, in normal form. `probes` is about how many look-ups
+  // there will be.
+  JoinTable(const std::vector<uint8_t>& widths, size_t key_count, double probes);
 
   void Clear();
-  // `hasher` has prepared the batch.
-  void Add(KeyHasher& hasher, const Batch& batch);
+  // A row with a NULL key matches nothing.
+  void Add(const Batch& batch);
+  Status Finish(SessionContext& session, KeyHasher& hasher);
 
-  // Sets first[row] to the first stored row with that row's key, or kNone. Thread-safe.
-  void Find(const KeyHasher& hasher, Rows rows, uint32_t* first) const;
+  // Returns, in `storage`, the rows whose normalised keys are here, and sets first[row] for them.
+  Rows Find(KeyHasher& hasher, Rows rows, uint32_t* first, uint16_t* storage) const;
   uint32_t NextWithSameKey(uint32_t row) const { return next_[row]; }
   bool has_duplicates() const { return has_duplicates_; }
 
-  const ColumnStore& rows() const { return rows_; }
-  size_t memory_bytes() const {
-    return keys_.memory_bytes() + rows_.memory_bytes() +
-           (2 * first_.size() + next_.size()) * sizeof(uint32_t);
+  void ResetMatches() { matched_.Assign(rows_.size(), false); }
+  bool IsMatched(uint32_t row) const {
+    return std::atomic_ref(matched_[row]).load(std::memory_order_relaxed);
+  }
+  void SetMatched(uint32_t row) const {
+    if (!IsMatched(row)) std::atomic_ref(matched_[row]).store(true, std::memory_order_relaxed);
   }
 
+  // The values of a key of IsWordWidth. They are filled after Finish, if this was called before.
+  const KeyBits& BitsOf(size_t key);
+
+  const ColumnStore& rows() const { return rows_; }
+  // With what Finish will add.
+  size_t memory_bytes() const;
+
  private:
-  KeyTable keys_;
+  struct Key {
+    WordRange range;
+    KeyBits bits;
+    bool wants_bits = false;
+  };
+
+  bool IsCompact(const Key& key) const;
+  bool IsRanked() const;
+  void Link(KeyHasher& hasher, uint32_t first, Rows rows);
+
+  const size_t spare_bitmap_words_;
   ColumnStore rows_;
-  std::vector<uint32_t> first_;  // These two by the key's number.
-  std::vector<uint32_t> last_;
-  std::vector<uint32_t> next_;
+  std::vector<Key> keys_;
+  KeyIndex index_;
+  LargeArray<uint32_t> first_by_rank_;
+  LargeArray<uint32_t> next_;
+  LargeArray<bool> matched_;
+  bool is_ranked_ = false;
   bool has_duplicates_ = false;
+  ColumnStore::Window window_;
 };
 
 }  // namespace tenon

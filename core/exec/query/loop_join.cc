@@ -46,7 +46,7 @@ class Materialized final : public Candidates {
  public:
   Materialized(SessionContext& session, OperatorPtr right, std::vector<uint8_t> widths, bool lasts)
       : right_(std::move(right)),
-        rows_(session, std::move(widths), session.work_mem_bytes()),
+        rows_(session, std::move(widths)),
         reader_(rows_),
         lasts_(lasts) {}
 
@@ -101,7 +101,7 @@ class Merged final : public Candidates {
         key_count_(columns.left_keys.size()),
         left_keys_(std::move(left_keys)),
         right_keys_(std::move(right_keys)),
-        run_(session, WidthsOf(columns.right), session.work_mem_bytes()),
+        run_(session, WidthsOf(columns.right)),
         reader_(run_) {}
 
   Status Open() override {

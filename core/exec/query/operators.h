@@ -10,6 +10,9 @@
 
 namespace tenon {
 
+// For fewer estimated rows, operators that serve only parallelism are left out.
+inline constexpr double kRowsWorthThreads = 2000;
+
 struct SelectSpec {
   std::vector<ColumnRef> columns;
   ExprList conditions;

@@ -24,13 +24,20 @@ Status Team::Recruit() {
   SessionContext& session = scope(0).session();
   const size_t helpers = std::min<size_t>(session.settings().max_parallel_workers_per_gather,
                                           session.server().workers->size());
-  if (helpers == 0 || session.is_worker() || !pipeline().CanFork()) return OkStatus();
+  if (scope(0).root().is_parallel_unsafe) return OkStatus();
+  if (helpers == 0 || session.is_worker() || !scope(0).root().allows_workers ||
+      !pipeline().CanFork())
+    return OkStatus();
+  while (members_.size() <= helpers) {
+    Scope& worker = scope(0).ForWorker();
+    ASSIGN_OR_RETURN(OperatorPtr twin, pipeline().Fork(worker));
+    members_.push_back({&worker, std::move(twin)});
+  }
+  for (SubqueryPlan* subquery : scope(1).borrowed_subqueries()) {
+    // Its error counts only if a row reaches it, which one thread can find out.
+    if (!subquery->Settle().ok()) return session.CheckInterrupt();
+  }
   for (; size_ <= helpers; ++size_) {
-    if (size_ == members_.size()) {
-      Scope& worker = scope(0).ForWorker();
-      ASSIGN_OR_RETURN(OperatorPtr twin, pipeline().Fork(worker));
-      members_.push_back({&worker, std::move(twin)});
-    }
     members_[size_].ended = false;
     RETURN_IF_ERROR(pipeline(size_).Open());
   }
@@ -74,6 +81,25 @@ Status Team::Run(absl::FunctionRef<StatusOr<bool>(size_t, const Batch&)> consume
   Status status;
   for (Member& member : members_) status.Update(std::exchange(member.status, OkStatus()));
   return status;
+}
+
+Status Team::Drain(absl::FunctionRef<Status(size_t, const Batch&)> consume) {
+  if (size_ > 1) {
+    RETURN_IF_ERROR(Run([&](size_t member, const Batch& batch) -> StatusOr<bool> {
+      RETURN_IF_ERROR(consume(member, batch));
+      return true;
+    }));
+  }
+  for (size_t member = 0; member < size_;) {
+    Batch batch;
+    RETURN_IF_ERROR(Next(member, kBatchRows, batch));
+    if (batch.rows.empty()) {
+      ++member;
+    } else {
+      RETURN_IF_ERROR(consume(member, batch));
+    }
+  }
+  return OkStatus();
 }
 
 namespace {

@@ -9,7 +9,8 @@
 
 namespace tenon {
 
-// A pipeline and its twins on worker threads. Member 0 is the pipeline itself.
+// A pipeline and its twins on worker threads. Member 0 is the pipeline itself. Any member may hold
+// rows from the moment it is opened, so whoever wants all rows reads each member to its end.
 class Team {
  public:
   Team(Scope& scope, OperatorPtr pipeline);
@@ -28,6 +29,8 @@ class Team {
   // Each member that has rows left gives them to `consume`, on a thread of its own, until all are
   // out of rows, or one's `consume` says false or fails. Some members may not get to run.
   Status Run(absl::FunctionRef<StatusOr<bool>(size_t member, const Batch&)> consume);
+  // Gives all the rows that are left to `consume`, with as many threads as come free.
+  Status Drain(absl::FunctionRef<Status(size_t member, const Batch&)> consume);
   // The rest of one member's rows, on this thread.
   Status Next(size_t member, uint32_t budget, Batch& out);
 

@@ -50,6 +50,25 @@ Scope& Scope::ForCtePlan() {
 
 Scope& Scope::ForWorker() { return NewChild(*worker_sessions_.emplace_back(session_.NewWorker())); }
 
+Scope& Scope::WithSieve(SieveRequest request) {
+  Scope& child = NewChild(session_);
+  child.sieve_ = std::move(request);
+  return child;
+}
+
+std::vector<SieveRequest> Scope::SievesFor(const Node& scan) const {
+  std::vector<SieveRequest> requests;
+  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
+    if (scope->sieve_.column.scan == &scan) requests.push_back(scope->sieve_);
+  }
+  return requests;
+}
+
+void Scope::Borrow(SubqueryPlan& subquery) {
+  if (parent_->session_.is_worker()) return parent_->Borrow(subquery);
+  borrowed_subqueries_.push_back(&subquery);
+}
+
 const Scope::Cte* Scope::FindCteEntry(uint32_t id) const {
   for (const Cte& cte : ctes_) {
     if (cte.id == id) return &cte;
@@ -87,6 +106,23 @@ bool Scope::IsSameInEveryPass(const Node& node) const {
   ForEachColumnRead(
       node, [&](ColumnId id) { reads_outer = reads_outer || FindOuterColumn(id) != nullptr; });
   return !reads_outer && !ReadsVaryingCte(node);
+}
+
+bool Scope::IsConstant(const Subquery& subquery) const {
+  return ColumnsReadBy(*subquery.plan, subquery.parameters).empty() &&
+         !ReadsVaryingCte(*subquery.plan);
+}
+
+bool Scope::SuitsWorkers(std::span<const ExprPtr> exprs) const {
+  bool suits = true;
+  for (const ExprPtr& expr : exprs) {
+    suits = suits && !expr->Has(Expr::kIsVolatile | Expr::kIsParallelUnsafe);
+    ForEachSubquery(*expr, [&](const Subquery& subquery) {
+      suits = suits && IsConstant(subquery) &&
+              (subquery.test == nullptr || SuitsWorkers({&subquery.test, 1}));
+    });
+  }
+  return suits;
 }
 
 StatusOr<OperatorPtr> Scope::BuildAs(const Node& node, ExprList exprs) {
@@ -148,6 +184,12 @@ Status CheckQueryMemory(const SessionContext& session, size_t bytes) {
   if (limit_kb <= 0 || bytes / 1024 <= static_cast<size_t>(limit_kb)) return OkStatus();
   return SqlError(sqlstate::kOutOfMemory, "out of memory")
       .Detail("The query needs more than tenon.query_memory_limit, which is ", limit_kb, " kB.");
+}
+
+size_t HashMemoryBytes(const SessionContext& session) {
+  constexpr double kTableShare = 0.65;
+  return static_cast<size_t>(static_cast<double>(session.work_mem_bytes()) *
+                             session.settings().hash_mem_multiplier * kTableShare);
 }
 
 Status Drain(Operator& input, absl::FunctionRef<Status(const Batch&)> consume) {

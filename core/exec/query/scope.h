@@ -9,8 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "core/exec/operator.h"
+#include "core/exec/query/sieve.h"
 
 namespace tenon {
 
@@ -31,6 +33,8 @@ class SubqueryPlan {
  public:
   virtual ~SubqueryPlan() = default;
   virtual void Close() = 0;
+  // For one with a single result in a statement: computes that now, so that workers can read it.
+  virtual Status Settle() = 0;
 };
 
 // What all scopes of one execution share.
@@ -40,9 +44,13 @@ class ScopeRoot {
   virtual StatusOr<OperatorPtr> Build(Scope& scope, const Node& node) = 0;
 
   RunState run;
+  bool allows_workers = true;
+  bool is_parallel_unsafe = false;
   std::deque<Constant> parameters;
   absl::flat_hash_set<SubqueryPlan*> subqueries;  // To close when the statement ends.
   std::vector<CteSource*> changing_ctes;          // To run to their end before that.
+  // Of each subquery with a single result, the first plan that was built.
+  absl::flat_hash_map<const Subquery*, SubqueryPlan*> constant_subqueries;
 };
 
 class Scope final : public OperatorBuilder {
@@ -56,6 +64,15 @@ class Scope final : public OperatorBuilder {
   Scope& WithOuterColumns(std::span<const ColumnRef> columns);
   Scope& ForCtePlan();
   Scope& ForWorker();
+  Scope& WithSieve(SieveRequest request);
+
+  // What enclosing scopes ask of this scan.
+  std::vector<SieveRequest> SievesFor(const Node& scan) const;
+
+  // Notes that a worker's expression reads the result of one of the leader's subqueries.
+  void Borrow(SubqueryPlan& subquery);
+  // Of a scope made by ForWorker: all such.
+  std::span<SubqueryPlan* const> borrowed_subqueries() const { return borrowed_subqueries_; }
 
   // The value of the column at this position of WithOuterColumns.
   Constant& outer_value(size_t position) { return outer_values_[position]; }
@@ -69,6 +86,8 @@ class Scope final : public OperatorBuilder {
   // True if `node`, built here, reads nothing that can change from one pass to the next.
   bool IsSameInEveryPass(const Node& node) const;
   bool ReadsVaryingCte(const Node& node) const;
+  // True if its plan gives the same rows throughout a statement.
+  bool IsConstant(const Subquery& subquery) const;
 
   // The rows of `node` as `exprs`.
   StatusOr<OperatorPtr> BuildAs(const Node& node, ExprList exprs);
@@ -82,6 +101,7 @@ class Scope final : public OperatorBuilder {
   SessionContext& session() override { return session_; }
   RunState& run() override { return root_.run; }
   bool in_cte() const override { return in_cte_; }
+  bool SuitsWorkers(std::span<const ExprPtr> exprs) const override;
   StatusOr<OperatorPtr> Build(const Node& node) override { return root_.Build(*this, node); }
   StatusOr<OperatorPtr> Select(OperatorPtr input, std::span<const ColumnRef> columns,
                                ExprList conditions, ExprList outputs) override;
@@ -107,6 +127,8 @@ class Scope final : public OperatorBuilder {
   std::vector<ColumnId> outer_ids_;
   std::deque<Constant> outer_values_;
   std::vector<Cte> ctes_;
+  SieveRequest sieve_;
+  std::vector<SubqueryPlan*> borrowed_subqueries_;
   std::vector<std::unique_ptr<SessionContext>> worker_sessions_;
   std::vector<std::unique_ptr<Scope>> children_;
 };
@@ -130,6 +152,10 @@ int PositionOf(ColumnId id, std::span<const ColumnRef> columns);
 
 // Fails with 53200 if `bytes`, of something that cannot go to disk, are past the query's limit.
 Status CheckQueryMemory(const SessionContext& session, size_t bytes);
+
+// What one operator's hash tables may take. With the buffers of its files, that keeps it within
+// work_mem times hash_mem_multiplier.
+size_t HashMemoryBytes(const SessionContext& session);
 
 // Holds an error back until the rows before it have been handed on.
 class DeferredError {

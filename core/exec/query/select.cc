@@ -53,10 +53,10 @@ class Rearrange final : public Stage {
 
 class Select final : public Stage {
  public:
-  Select(SessionContext& session, OperatorPtr input, SelectSpec spec,
-         std::unique_ptr<Program> program)
+  Select(Scope& scope, OperatorPtr input, SelectSpec spec, std::unique_ptr<Program> program)
       : Stage(std::move(input)),
-        session_(session),
+        session_(scope.session()),
+        suits_workers_(scope.SuitsWorkers(spec.conditions) && scope.SuitsWorkers(spec.outputs)),
         spec_(std::move(spec)),
         program_(std::move(program)),
         is_volatile_(Has(Expr::kIsVolatile)) {
@@ -95,9 +95,7 @@ class Select final : public Stage {
     if (spec_.conditions.empty()) input_->LimitRows(rows);
   }
 
-  bool CanFork() const override {
-    return !Has(Expr::kIsVolatile | Expr::kHasSubqueries) && input_->CanFork();
-  }
+  bool CanFork() const override { return suits_workers_ && input_->CanFork(); }
 
   StatusOr<OperatorPtr> Fork(OperatorBuilder& worker) override {
     ASSIGN_OR_RETURN(OperatorPtr twin, input_->Fork(worker));
@@ -140,6 +138,7 @@ class Select final : public Stage {
   }
 
   SessionContext& session_;
+  const bool suits_workers_;
   const SelectSpec spec_;
   const std::unique_ptr<Program> program_;
   const bool is_volatile_;
@@ -199,8 +198,8 @@ StatusOr<OperatorPtr> MakeSelect(Scope& scope, OperatorPtr input, SelectSpec spe
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Program> program,
                    scope.Compile(spec.columns, spec.conditions, spec.outputs, spec.capacity));
-  return OperatorPtr(std::make_unique<Select>(scope.session(), std::move(input), std::move(spec),
-                                              std::move(program)));
+  return OperatorPtr(
+      std::make_unique<Select>(scope, std::move(input), std::move(spec), std::move(program)));
 }
 
 StatusOr<OperatorPtr> BuildFilter(Scope& scope, const FilterNode& node) {

@@ -2,9 +2,11 @@
 #ifndef TENON_CORE_EXEC_QUERY_SPILL_H_
 #define TENON_CORE_EXEC_QUERY_SPILL_H_
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/exec/query/key_table.h"
@@ -18,26 +20,39 @@ class SpilledRows {
   static constexpr size_t kParts = 32;
   static constexpr int kLevels = 6;  // A part can be split again, until the hash is used up.
 
-  SpilledRows(SessionContext& session, const std::vector<uint8_t>& widths, int level);
+  static size_t PartOf(uint64_t hash, int level) {
+    return (hash >> level * std::countr_zero(kParts)) % kParts;
+  }
 
-  // The rows' keys are those that `hasher` has prepared.
+  // Its buffers take a small share of `table_bytes`, the memory of the table that it relieves.
+  SpilledRows(SessionContext& session, std::vector<uint8_t> widths, int level, size_t table_bytes)
+      : session_(session), widths_(std::move(widths)), level_(level), table_bytes_(table_bytes) {}
+
+  // The rows' keys are those that `hasher` has hashed.
   Status Add(const KeyHasher& hasher, const Batch& batch);
-  std::unique_ptr<RowBuffer> TakePart(size_t part) { return std::move(parts_[part]); }
+  // Never null. Threads may take different parts at once.
+  std::unique_ptr<RowBuffer> TakePart(size_t part);
 
  private:
+  void MakeParts(const Batch& sample);
+
+  SessionContext& session_;
+  const std::vector<uint8_t> widths_;
   const int level_;
+  const size_t table_bytes_;
   std::vector<std::unique_ptr<RowBuffer>> parts_;
   std::vector<uint16_t> row_ids_[kParts];
 };
 
-// The passes of a hash table that stops growing at work_mem. Rows that would have added a key are
+// The passes of a hash table that stops growing at some size. Rows that would have added a key are
 // set aside, and later passes take them a part at a time.
 class OverflowPasses {
  public:
   OverflowPasses(SessionContext& session, std::vector<uint8_t> widths)
       : session_(session), widths_(std::move(widths)) {}
 
-  void Clear();
+  // Forgets all rows. `level` splits have made the part that the first pass is given.
+  void Reset(size_t table_bytes = 0, int level = 0);
 
   // Call it after the table has grown.
   Status NoteTableSize(size_t bytes);
@@ -57,6 +72,7 @@ class OverflowPasses {
 
   SessionContext& session_;
   const std::vector<uint8_t> widths_;
+  size_t table_bytes_ = 0;
   std::unique_ptr<SpilledRows> overflow_;
   std::vector<Part> waiting_;
   Part current_;

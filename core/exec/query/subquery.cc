@@ -16,40 +16,60 @@ CallSite SiteOfSubquery(const Expr& expr) {
   return {.args = TypesOf(expr.args), .result = expr.type, .function_flags = TENON_FN_TAKES_NULLS};
 }
 
-// Runs the plan for each row; or, if it reads no parameter, once in a statement.
+// Runs the plan for each row; or, if it reads no parameter, once in a statement. On a worker thread
+// it has no plan, and reads the result of its `source`.
 class SubqueryCall : public FunctionCall, public SubqueryPlan {
  public:
   SubqueryCall(Scope& scope, const Expr& expr)
       : FunctionCall(scope.session(), SiteOfSubquery(expr)),
         subquery_(expr.subquery),
         inner_(scope.WithOuterColumns(subquery_->parameters)),
-        is_constant_(ColumnsReadBy(*subquery_->plan, subquery_->parameters).empty() &&
-                     !scope.ReadsVaryingCte(*subquery_->plan)) {}
-  ~SubqueryCall() override { inner_.root().subqueries.erase(this); }
+        is_constant_(scope.IsConstant(*subquery_)) {}
+  ~SubqueryCall() override {
+    ScopeRoot& root = inner_.root();
+    root.subqueries.erase(this);
+    const auto first = root.constant_subqueries.find(subquery_.get());
+    if (first != root.constant_subqueries.end() && first->second == this)
+      root.constant_subqueries.erase(first);
+  }
 
   void Close() override { plan_->Close(); }
 
-  Status BuildPlan(ExprList outputs) {
+  Status Settle() final {
+    const uint64_t run = inner_.run().number;
+    if (source_ != this || (is_constant_ && result_of_run_ == run)) return OkStatus();
+    RETURN_IF_ERROR(Compute());
+    result_of_run_ = run;
+    return OkStatus();
+  }
+
+  Status BuildPlan(Scope& scope, ExprList outputs) {
+    ScopeRoot& root = scope.root();
+    if (session().is_worker()) {
+      const auto first = root.constant_subqueries.find(subquery_.get());
+      if (first == root.constant_subqueries.end())
+        return SqlError(sqlstate::kInternalError, "a worker was given a subquery to run");
+      source_ = static_cast<SubqueryCall*>(first->second);
+      scope.Borrow(*first->second);
+      return OkStatus();
+    }
     ASSIGN_OR_RETURN(plan_, inner_.BuildAs(*subquery_->plan, std::move(outputs)));
-    inner_.root().subqueries.insert(this);
+    root.subqueries.insert(this);
+    if (is_constant_) root.constant_subqueries.try_emplace(subquery_.get(), this);
     return OkStatus();
   }
 
  protected:
+  // Runs the plan, and keeps what it gives.
+  virtual Status Compute() = 0;
+
   void SetParameters(const Vector* const* args, uint32_t row) {
     for (size_t i = 0; i < subquery_->parameters.size(); ++i)
       inner_.outer_value(i).Set(*args[i], row);
   }
 
-  // Whether what the plan gave before, in this statement, still holds. If not, it will have to.
-  bool ReusesResult() {
-    return is_constant_ &&
-           std::exchange(result_of_run_, inner_.run().number) == inner_.run().number;
-  }
-
   // An error in a subquery belongs to its row, but no TRY may catch it: it could be a fault.
   tenon_status Fail(uint32_t row, Status error) {
-    result_of_run_ = 0;
     errors().failed_row = row;
     return session().Raise(std::move(error));
   }
@@ -58,6 +78,7 @@ class SubqueryCall : public FunctionCall, public SubqueryPlan {
   Scope& inner_;
   const bool is_constant_;
   OperatorPtr plan_;
+  const SubqueryCall* source_ = this;
 
  private:
   uint64_t result_of_run_ = 0;
@@ -71,21 +92,20 @@ class ValueSubquery final : public SubqueryCall {
 
  private:
   tenon_status Run(const Vector* const* args, Rows rows, Vector& result) override {
+    const Vector& value = static_cast<const ValueSubquery*>(source_)->value_;
     for (const uint32_t row : rows) {
-      if (!ReusesResult()) {
-        SetParameters(args, row);
-        if (Status status = Compute(); !status.ok()) return Fail(row, std::move(status));
-      }
-      if (is_constant_ || IsNull(value_, 0)) {
-        CopyElement(value_, 0, result, row);
-      } else if (!SetResult(result, row, RawAt(value_, 0))) {
+      if (!is_constant_) SetParameters(args, row);
+      if (Status status = Settle(); !status.ok()) return Fail(row, std::move(status));
+      if (is_constant_ || IsNull(value, 0)) {
+        CopyElement(value, 0, result, row);
+      } else if (!SetResult(result, row, RawAt(value, 0))) {
         return TENON_FAILED;
       }
     }
     return TENON_OK;
   }
 
-  Status Compute() {
+  Status Compute() override {
     RETURN_IF_ERROR(plan_->Open());
     if (subquery_->kind == SubqueryKind::kArray) return ComputeArray();
     Batch batch;
@@ -177,13 +197,12 @@ std::optional<Equalities> EqualitiesOf(const Subquery& subquery) {
 class AnySubquery final : public SubqueryCall {
  public:
   AnySubquery(Scope& scope, const Expr& expr)
-      : SubqueryCall(scope, expr),
-        kept_(session(), WidthsOf(subquery_->plan->output), session().work_mem_bytes()),
-        reader_(kept_) {}
+      : SubqueryCall(scope, expr), kept_(session(), WidthsOf(subquery_->plan->output)) {}
 
-  Status Build() {
+  Status Build(Scope& scope) {
     const std::vector<ColumnRef>& output = subquery_->plan->output;
-    RETURN_IF_ERROR(BuildPlan(ColumnExprs(output)));
+    RETURN_IF_ERROR(BuildPlan(scope, ColumnExprs(output)));
+    reader_.emplace(source().kept_);
     ASSIGN_OR_RETURN(test_, inner_.Compile(output, {}, {&subquery_->test, 1}));
     const std::optional<Equalities> sides = EqualitiesOf(*subquery_);
     if (!is_constant_ || !sides) return OkStatus();
@@ -208,6 +227,8 @@ class AnySubquery final : public SubqueryCall {
  private:
   enum class Truth : uint8_t { kFalse, kTrue, kUnknown };
 
+  const AnySubquery& source() const { return *static_cast<const AnySubquery*>(source_); }
+
   struct Keys {
     // Returns the rows without a NULL key.
     StatusOr<Rows> Prepare(const Batch& batch) {
@@ -222,7 +243,7 @@ class AnySubquery final : public SubqueryCall {
 
   tenon_status Run(const Vector* const* args, Rows rows, Vector& result) override {
     uint32_t numbers[kBatchRows];
-    Status status = is_constant_ && !ReusesResult() ? Keep() : OkStatus();
+    Status status = is_constant_ ? Settle() : OkStatus();
     if (status.ok() && table_) status = LookUp({{args, site().args.size()}, rows}, numbers);
     if (!status.ok()) return Fail(rows[0], std::move(status));
     for (const uint32_t row : rows) {
@@ -235,7 +256,7 @@ class AnySubquery final : public SubqueryCall {
     return TENON_OK;
   }
 
-  Status Keep() {
+  Status Compute() override {
     kept_.Clear();
     has_null_key_ = false;
     if (table_) table_->Clear();
@@ -258,24 +279,25 @@ class AnySubquery final : public SubqueryCall {
   Status LookUp(const Batch& batch, uint32_t* numbers) {
     ASSIGN_OR_RETURN(const Rows keyed, outer_keys_.Prepare(batch));
     for (const uint32_t row : batch.rows) numbers[row] = kNullKey;
-    table_->Find(outer_keys_.hasher, keyed, numbers);
+    source().table_->Find(outer_keys_.hasher, keyed, numbers);
     return OkStatus();
   }
 
   StatusOr<Truth> FromLookUp(const Vector* const* args, uint32_t row, uint32_t number) {
     if (number < kNullKey) return Truth::kTrue;
-    if (kept_.size() == 0 || (number != kNullKey && !has_null_key_)) return Truth::kFalse;
+    if (source().kept_.size() == 0 || (number != kNullKey && !source().has_null_key_))
+      return Truth::kFalse;
     return inner_keys_.hasher.keys().size() == 1 ? Truth::kUnknown : Search(args, row);
   }
 
   StatusOr<Truth> Search(const Vector* const* args, uint32_t row) {
     SetParameters(args, row);
-    reader_.Rewind();
+    reader_->Rewind();
     if (!is_constant_) RETURN_IF_ERROR(plan_->Open());
     Truth truth = Truth::kFalse;
     for (Batch batch;;) {
       RETURN_IF_ERROR(session().CheckInterrupt());
-      RETURN_IF_ERROR(is_constant_ ? reader_.Next(kBatchRows, batch)
+      RETURN_IF_ERROR(is_constant_ ? reader_->Next(kBatchRows, batch)
                                    : plan_->Next(kBatchRows - 1, batch));
       if (batch.rows.empty()) return truth;
       Batch tested;
@@ -293,7 +315,7 @@ class AnySubquery final : public SubqueryCall {
 
   std::unique_ptr<Program> test_;
   RowBuffer kept_;
-  RowBuffer::Reader reader_;
+  std::optional<RowBuffer::Reader> reader_;
   std::optional<KeyTable> table_;
   Keys outer_keys_;
   Keys inner_keys_;
@@ -306,14 +328,14 @@ StatusOr<std::unique_ptr<FunctionCall>> OpenSubqueryCall(Scope& scope, const Exp
   const Subquery& subquery = *expr.subquery;
   if (subquery.kind == SubqueryKind::kAny) {
     auto call = std::make_unique<AnySubquery>(scope, expr);
-    RETURN_IF_ERROR(call->Build());
+    RETURN_IF_ERROR(call->Build(scope));
     return {std::move(call)};
   }
   ExprList outputs = ColumnExprs(subquery.plan->output);
   if (subquery.as_record) outputs = {MakeExpr(ExprKind::kRecord, expr.type, std::move(outputs))};
   ASSIGN_OR_RETURN(const Ref<Type> type, RequireType(scope.session(), expr.type.oid));
   auto call = std::make_unique<ValueSubquery>(scope, expr, type->element);
-  RETURN_IF_ERROR(call->BuildPlan(std::move(outputs)));
+  RETURN_IF_ERROR(call->BuildPlan(scope, std::move(outputs)));
   return {std::move(call)};
 }
 

@@ -32,6 +32,8 @@ class ValuesList final : public Operator {
       : scope_(scope),
         rows_(node.values),
         is_volatile_((TraitsOf(node) & Expr::kIsVolatile) != 0),
+        is_immutable_((TraitsOf(node) & (Expr::kHasColumns | Expr::kHasSubqueries |
+                                         Expr::kIsStable | Expr::kIsVolatile)) == 0),
         chunk_(WidthsOf(node.output), std::clamp<size_t>(rows_.size(), 1, kBatchRows)),
         programs_(rows_.size()) {}
 
@@ -50,6 +52,8 @@ class ValuesList final : public Operator {
     while (status.ok() && next_ < rows_.size() && chunk_.size() < wanted && chunk_.room() > 0) {
       status = AppendRow(next_++);
     }
+    // PostgreSQL computes such a list while it plans, so its error comes before any row.
+    if (is_immutable_) RETURN_IF_ERROR(status);
     out = chunk_.batch();
     return error_.Defer(std::move(status), !out.rows.empty());
   }
@@ -82,6 +86,7 @@ class ValuesList final : public Operator {
   Scope& scope_;
   const std::vector<ExprList>& rows_;
   const bool is_volatile_;
+  const bool is_immutable_;
   RowChunk chunk_;
   std::vector<std::unique_ptr<Program>> programs_;
   size_t next_ = 0;

@@ -5,6 +5,14 @@
 #include "core/runtime/row_buffer.h"
 
 namespace tenon {
+namespace {
+
+// A frame of up to this many rows is aggregated row by row, which also rounds floats as PostgreSQL
+// does. For larger ones a tree is built, once a few of a partition have had to be done anew.
+constexpr uint32_t kMostRowsWithoutTree = 128;
+constexpr uint32_t kFramesBeforeTree = 2;
+
+}  // namespace
 
 StatusOr<std::unique_ptr<WindowEvaluator>> WindowEvaluator::Open(SessionContext& session,
                                                                  const AggregateCall& call,
@@ -14,6 +22,9 @@ StatusOr<std::unique_ptr<WindowEvaluator>> WindowEvaluator::Open(SessionContext&
   if (call.call->function->kind == FunctionKind::kAggregate) {
     ASSIGN_OR_RETURN(evaluator->accumulator_,
                      Accumulator::Open(session, *call.call, evaluator->group_memory_));
+    if (evaluator->accumulator_->can_merge()) {
+      ASSIGN_OR_RETURN(evaluator->tree_, GroupTree::Open(session, *call.call));
+    }
   }
   return evaluator;
 }
@@ -24,7 +35,10 @@ WindowEvaluator::WindowEvaluator(const AggregateCall& call, const ColumnStore& r
       rows_(rows),
       first_input_(first_input),
       result_(call.result.type.width),
-      value_(call.result.type.width, 1) {}
+      value_(call.result.type.width, 1),
+      inputs_(call.call->args.size() + (call.filter != nullptr ? 1 : 0)) {
+  for (const Vector& input : inputs_) input_pointers_.push_back(&input);
+}
 
 void WindowEvaluator::BeginBatch() {
   result_.ClearNulls();
@@ -125,22 +139,16 @@ void WindowEvaluator::NthInFrame(const Frame& frame, int64_t nth, uint32_t row) 
   SetNull(result_, row);
 }
 
-// A frame that only grew at its end is added to; any other is aggregated anew.
 Status WindowEvaluator::EvaluateAggregate(const WindowPosition& position, const Frame& frame,
                                           uint32_t row) {
   const bool is_first = position.row == position.partition.begin;
+  if (is_first && tree_ != nullptr) {
+    tree_->Clear();
+    frames_redone_ = 0;
+  }
   if (is_first || frame != accumulated_) {
-    const RowRange before = accumulated_[0];
-    const bool grew =
-        !is_first && frame[0].begin == before.begin && frame[0].end >= before.end &&
-        frame[1].size() + frame[2].size() + accumulated_[1].size() + accumulated_[2].size() == 0;
-    if (grew) {
-      RETURN_IF_ERROR(Accumulate({std::max(before.begin, before.end), frame[0].end}));
-    } else {
-      group_memory_.Reset();
-      group_ = AllocateGroups(group_memory_, accumulator_->group_bytes());
-      for (const RowRange& range : frame) RETURN_IF_ERROR(Accumulate(range));
-    }
+    ASSIGN_OR_RETURN(const bool slid, is_first ? false : Slide(frame));
+    if (!slid) RETURN_IF_ERROR(AggregateAnew(position.partition, frame));
     accumulated_ = frame;
     RETURN_IF_ERROR(accumulator_->Finish(&group_, 1, value_));
   }
@@ -148,19 +156,56 @@ Status WindowEvaluator::EvaluateAggregate(const WindowPosition& position, const 
   return OkStatus();
 }
 
-Status WindowEvaluator::Accumulate(RowRange range) {
-  uint8_t not_null = 0;
-  const Vector groups{&group_, &not_null, 0, sizeof group_, 0, 0};
-  uint16_t chosen[kBatchRows];
-  for (uint32_t first = range.begin; first < range.end; first += kBatchRows) {
-    const Batch batch = window_.Over(rows_, first, std::min(kBatchRows, range.end - first));
-    const Columns inputs = batch.columns.subspan(first_input_);
-    const Rows rows = call_.filter == nullptr
-                          ? batch.rows
-                          : RowsWhere(*inputs[call_.call->args.size()], batch.rows, chosen);
-    RETURN_IF_ERROR(accumulator_->Update(inputs.data(), rows, groups));
+// Moves the group on to `frame` by the rows that leave and enter. False if that cannot be done.
+StatusOr<bool> WindowEvaluator::Slide(const Frame& frame) {
+  const RowRange from = accumulated_[0];
+  const RowRange to = frame[0];
+  if (frame[1].size() + frame[2].size() + accumulated_[1].size() + accumulated_[2].size() != 0 ||
+      to.begin < from.begin || to.end < from.end) {
+    return false;
+  }
+  if (to.begin > from.begin && (to.begin >= from.end || !accumulator_->can_remove())) return false;
+  for (uint32_t first = from.begin; first < to.begin; first += kBatchRows) {
+    const Batch args = Arguments(first, to.begin);
+    ASSIGN_OR_RETURN(const bool removed,
+                     accumulator_->Remove(args.columns.data(), args.rows, group_));
+    if (!removed) return false;
+  }
+  RETURN_IF_ERROR(AddRows(*accumulator_, {std::max(to.begin, from.end), to.end}, group_));
+  return true;
+}
+
+Status WindowEvaluator::AggregateAnew(RowRange partition, const Frame& frame) {
+  group_memory_.Reset();
+  group_ = AllocateGroups(group_memory_, accumulator_->group_bytes());
+  const auto add_rows = [&](Accumulator& accumulator, RowRange range, void* group) {
+    return AddRows(accumulator, range, group);
+  };
+  const bool by_tree = tree_ != nullptr &&
+                       frame[0].size() + frame[2].size() > kMostRowsWithoutTree &&
+                       ++frames_redone_ > kFramesBeforeTree;
+  if (by_tree && !tree_->is_built()) RETURN_IF_ERROR(tree_->Build(partition, add_rows));
+  for (const RowRange& range : frame) {
+    RETURN_IF_ERROR(by_tree ? tree_->AddRange(*accumulator_, range, group_, add_rows)
+                            : AddRows(*accumulator_, range, group_));
   }
   return OkStatus();
+}
+
+Status WindowEvaluator::AddRows(Accumulator& accumulator, RowRange range, void* group) {
+  for (uint32_t first = range.begin; first < range.end; first += kBatchRows) {
+    const Batch args = Arguments(first, range.end);
+    RETURN_IF_ERROR(accumulator.Update(args.columns.data(), args.rows, group));
+  }
+  return OkStatus();
+}
+
+// At most a batch.
+Batch WindowEvaluator::Arguments(uint32_t first, uint32_t end) {
+  for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i] = VectorFrom(arg(i), first);
+  const Rows rows = Rows::First(std::min(kBatchRows, end - first));
+  return {input_pointers_,
+          call_.filter == nullptr ? rows : RowsWhere(inputs_.back(), rows, chosen_)};
 }
 
 }  // namespace tenon

@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/exec/query/accumulator.h"
+#include "core/exec/query/group_tree.h"
 #include "core/exec/query/window_frame.h"
 
 namespace tenon {
@@ -31,7 +33,11 @@ class WindowEvaluator {
   void Shifted(const WindowPosition& position, int64_t direction, uint32_t row);
   void NthInFrame(const Frame& frame, int64_t nth, uint32_t row);
   Status EvaluateAggregate(const WindowPosition& position, const Frame& frame, uint32_t row);
-  Status Accumulate(RowRange range);
+  StatusOr<bool> Slide(const Frame& frame);
+  Status AggregateAnew(RowRange partition, const Frame& frame);
+  Status AddRows(Accumulator& accumulator, RowRange range, void* group);
+  // Some of the stored rows as arguments, less those that the filter drops.
+  Batch Arguments(uint32_t first, uint32_t end);
 
   const AggregateCall& call_;
   const ColumnStore& rows_;
@@ -43,8 +49,12 @@ class WindowEvaluator {
   Arena group_memory_;
   void* group_ = nullptr;
   Frame accumulated_;
-  VectorBuffer value_;  // Of the group as it stands.
-  ColumnStore::Window window_;
+  std::unique_ptr<GroupTree> tree_;  // If the aggregate can merge.
+  uint32_t frames_redone_ = 0;       // Large ones, in this partition.
+  VectorBuffer value_;               // Of the group as it stands.
+  std::vector<Vector> inputs_;
+  std::vector<const Vector*> input_pointers_;
+  uint16_t chosen_[kBatchRows];
 };
 
 }  // namespace tenon

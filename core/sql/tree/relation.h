@@ -76,8 +76,18 @@ struct ProjectNode : NodeOfKind<ProjectNode, NodeKind::kProject> {
   ExprList exprs;
 };
 
-// Semi and anti joins give left rows alone.
-enum class JoinType : uint8_t { kInner, kLeft, kRight, kFull, kSemi, kAnti };
+// Semi and anti joins give left rows alone. The last two give right rows alone: only the planner
+// makes them, for hash joins.
+enum class JoinType : uint8_t {
+  kInner,
+  kLeft,
+  kRight,
+  kFull,
+  kSemi,
+  kAnti,
+  kRightSemi,
+  kRightAnti
+};
 
 enum class JoinMethod : uint8_t {
   kNestedLoop,  // Keeps the left order. The only one whose right side may read the left's columns.

@@ -5,6 +5,7 @@
 #include <compare>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "plugins/builtins/common/group_buffer.h"
 #include "tenon/plugin.h"
@@ -58,17 +59,41 @@ struct Comparisons {
   static bool AtLeast(Left a, Right b) { return std::is_gteq(Ordering::Order(a, b)); }
 };
 
+// The kernel of a test that cannot fail. Where the rows have no gaps, its loop is one that the
+// compiler turns into vector instructions.
+template <auto Test, typename Left, typename Right>
+tenon_status TestRows(tenon_call* call, void* state, const Vector* const* args, tenon_rows rows,
+                      Vector* result) {
+  if constexpr (std::is_arithmetic_v<Left> && std::is_arithmetic_v<Right>) {
+    if (Rows(rows).dense() && !IsConstant(*args[0])) {
+      const Left* const left = Values<Left>(*args[0]);
+      const Right* const right = Values<Right>(*args[1]);
+      const auto test_against = [left, count = rows.count, out = Values<bool>(*result)](auto at) {
+        for (uint32_t row = 0; row < count; ++row) out[row] = Test(left[row], at(row));
+      };
+      IsConstant(*args[1]) ? test_against([only = *right](uint32_t) { return only; })
+                           : test_against([right](uint32_t row) { return right[row]; });
+      return TENON_OK;
+    }
+  }
+  return Kernel<Test>.run(call, state, args, rows, result);
+}
+
+template <typename Ordering, auto Test>
+inline constexpr tenon_kernel kComparison = {
+    .run = TestRows<Test, typename Ordering::Left, typename Ordering::Right>};
+
 // Adds =, <>, <, <=, > and >=, which must agree with the types' keys.
 template <typename Ordering>
 void AddComparisons(Registrar& registrar, std::string_view left, std::string_view right) {
   using Operators = Comparisons<Ordering>;
   static constexpr ScalarRow kRows[] = {
-      {"=", "($) -> bool", kKeyOrder, Kernel<Operators::Equal>},
-      {"<>", "($) -> bool", kKeyOrder, Kernel<Operators::NotEqual>},
-      {"<", "($) -> bool", kKeyOrder, Kernel<Operators::Less>},
-      {"<=", "($) -> bool", kKeyOrder, Kernel<Operators::AtMost>},
-      {">", "($) -> bool", kKeyOrder, Kernel<Operators::Greater>},
-      {">=", "($) -> bool", kKeyOrder, Kernel<Operators::AtLeast>},
+      {"=", "($) -> bool", kKeyOrder, kComparison<Ordering, Operators::Equal>},
+      {"<>", "($) -> bool", kKeyOrder, kComparison<Ordering, Operators::NotEqual>},
+      {"<", "($) -> bool", kKeyOrder, kComparison<Ordering, Operators::Less>},
+      {"<=", "($) -> bool", kKeyOrder, kComparison<Ordering, Operators::AtMost>},
+      {">", "($) -> bool", kKeyOrder, kComparison<Ordering, Operators::Greater>},
+      {">=", "($) -> bool", kKeyOrder, kComparison<Ordering, Operators::AtLeast>},
   };
   AddFor(registrar, Cat(left, ", ", right), kRows);
 }

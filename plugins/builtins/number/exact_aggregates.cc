@@ -1,5 +1,7 @@
 // sum, avg, variance and standard deviation of integers and numeric.
 #include <algorithm>
+#include <new>
+#include <type_traits>
 
 #include "plugins/builtins/common/errors.h"
 #include "plugins/builtins/common/group_buffer.h"
@@ -12,55 +14,113 @@ namespace {
 
 using decimal::Int128;
 
-// An exact running total, zero when zeroed. Small values gather in 128 bits, which 2^63 of them
-// cannot overflow; anything else goes to a stored decimal.
-class Accumulator {
+// An exact total and a count, zero when zeroed. Values of one scale gather in 128 bits; anything
+// else goes to a stored decimal. It takes 32 bytes, as a hash table may hold millions.
+class Total {
  public:
-  void Add(Call& call, SmallDecimal value) {
-    if (value.scale == scale_) [[likely]] {
-      coefficient_ += value.coefficient;
-    } else {
-      AddAtOtherScale(call, value);
-    }
-  }
-
-  [[gnu::noinline]] void Add(Call& call, const Decimal& value) {
-    if (const auto small = value.ToSmall()) return Add(call, *small);
-    std::string stored;
-    (Rest() + value).AppendStored(stored);
-    rest_.Assign(call, stored);
-  }
-
   // Adds only a small value of the scale at hand, which no other form's first byte equals.
   bool TryAdd(const Bytes& stored) {
     if (decimal::FormByte(stored) != scale_) return false;
     coefficient_ += decimal::LoadSmall(stored).coefficient;
+    ++count_;
     return true;
   }
 
-  Decimal Total() const { return Decimal(coefficient_, scale_) + Rest(); }
+  void Add(Call& call, const Bytes& stored) {
+    if (TryAdd(stored)) return;
+    if (!decimal::IsSmall(stored)) return Add(call, ToDecimal(stored));
+    const SmallDecimal value = decimal::LoadSmall(stored);
+    Add(call, value.coefficient, value.scale);
+  }
+
+  void Add(Call& call, Int128 coefficient, int32_t scale) {
+    Gather(call, coefficient, scale);
+    ++count_;
+  }
+
+  void Add(Call& call, const Decimal& value) {
+    if (value.is_finite() && value.coefficient().fits_int128() &&
+        value.scale() <= decimal::kMaxSmallScale) {
+      return Add(call, value.coefficient().int128(), value.scale());
+    }
+    AddToRest(call, value);
+    ++count_;
+  }
+
+  void Merge(Call& call, const Total& other) {
+    if (other.count_ == 0) return;
+    Gather(call, other.coefficient_, other.scale_);
+    if (other.rest_ != nullptr) AddToRest(call, other.Rest());
+    is_mixed_ |= other.is_mixed_;
+    count_ += other.count_;
+  }
+
+  // False if the values left might give a total of a lower scale.
+  bool Remove(const Bytes& stored) {
+    if (is_mixed_ || !decimal::IsSmall(stored)) return false;
+    coefficient_ -= decimal::LoadSmall(stored).coefficient;
+    if (--count_ == 0) *this = {};
+    return true;
+  }
+
+  int64_t count() const { return count_; }
+  Decimal Value() const {
+    return rest_ == nullptr ? Decimal(coefficient_, scale_)
+                            : Decimal(coefficient_, scale_) + Rest();
+  }
+  Bytes Result(Call& call) const {
+    const auto narrow = static_cast<int64_t>(coefficient_);
+    if (rest_ == nullptr && narrow == coefficient_ && scale_ <= decimal::kMaxSmallScale)
+      return decimal::StoreSmall({narrow, static_cast<int32_t>(scale_)});
+    return NumericResult(call, Value());
+  }
 
  private:
-  Decimal Rest() const { return rest_.empty() ? Decimal() : Decimal::FromStored(rest_.view()); }
+  // Leaves room for as many small values as can be counted.
+  static bool HasHeadroom(Int128 coefficient) {
+    constexpr Int128 kLimit = Int128{1} << 124;
+    return coefficient < kLimit && coefficient > -kLimit;
+  }
 
-  [[gnu::noinline]] void AddAtOtherScale(Call& call, SmallDecimal value) {
-    if (SmallDecimal raised = value; value.scale < scale_ && RaiseScale(raised, scale_)) {
-      coefficient_ += raised.coefficient;
-      return;
-    }
-    const Decimal sum = Decimal(coefficient_, scale_) + Decimal(value);
-    scale_ = sum.scale();
-    if (sum.coefficient().DigitCount() < decimal::kInt128Digits) {
-      coefficient_ = sum.coefficient().int128();
+  void Gather(Call& call, Int128 coefficient, int32_t scale) {
+    if (count_ == 0) scale_ = scale;
+    if (scale == scale_ && HasHeadroom(coefficient) && HasHeadroom(coefficient_)) [[likely]] {
+      coefficient_ += coefficient;
     } else {
-      coefficient_ = 0;
-      Add(call, sum);
+      GatherSlowly(call, Decimal(coefficient, scale));
     }
   }
 
+  [[gnu::noinline]] void GatherSlowly(Call& call, const Decimal& value) {
+    const Decimal sum = Decimal(coefficient_, scale_) + value;
+    const bool fits = sum.coefficient().fits_int128() && HasHeadroom(sum.coefficient().int128());
+    is_mixed_ = true;
+    scale_ = sum.scale();
+    coefficient_ = fits ? sum.coefficient().int128() : 0;
+    if (!fits) AddToRest(call, sum);
+  }
+
+  Decimal Rest() const {
+    return rest_ == nullptr || rest_->empty() ? Decimal() : Decimal::FromStored(rest_->view());
+  }
+
+  [[gnu::noinline]] void AddToRest(Call& call, const Decimal& value) {
+    std::string stored;
+    (Rest() + value).AppendStored(stored);
+    if (rest_ == nullptr) {
+      char* const memory = call.AllocateForGroup(sizeof(GroupBuffer));
+      if (memory == nullptr) return;
+      rest_ = new (memory) GroupBuffer{};
+    }
+    is_mixed_ = true;
+    rest_->Assign(call, stored);
+  }
+
   Int128 coefficient_;
-  int32_t scale_;
-  GroupBuffer rest_;
+  GroupBuffer* rest_;
+  uint64_t scale_ : 15;  // That of a small value, or of its square.
+  uint64_t is_mixed_ : 1;
+  uint64_t count_ : 48;
 };
 
 template <typename T>
@@ -74,6 +134,11 @@ struct IntegerSum {
   void Add(T value) {
     sum += value;
     ++count;
+  }
+  bool Remove(T value) {
+    sum -= value;
+    --count;
+    return true;
   }
   void Merge(const IntegerSum& other) {
     sum += other.sum;
@@ -100,42 +165,34 @@ struct IntegerSum {
 struct NumericSum {
   using Value = Bytes;
 
-  bool TryAdd(BytesRef value) {
-    if (!sum.TryAdd(value)) return false;
-    ++count;
-    return true;
-  }
-  void Add(Call& call, BytesRef value) {
-    ++count;
-    decimal::IsSmall(value) ? sum.Add(call, decimal::LoadSmall(value))
-                            : sum.Add(call, ToDecimal(value));
-  }
-  void Merge(Call& call, const NumericSum& other) {
-    count += other.count;
-    sum.Add(call, other.sum.Total());
-  }
+  bool TryAdd(BytesRef value) { return total.TryAdd(value); }
+  void Add(Call& call, BytesRef value) { total.Add(call, value); }
+  bool Remove(BytesRef value) { return total.Remove(value); }
+  void Merge(Call& call, const NumericSum& other) { total.Merge(call, other.total); }
   Bytes Sum(Call& call) const {
-    if (count == 0) return call.Null();
-    return NumericResult(call, sum.Total());
+    if (total.count() == 0) return call.Null();
+    return total.Result(call);
   }
   Bytes Average(Call& call) const {
-    if (count == 0) return call.Null();
-    return NumericResult(call, Divide(sum.Total(), Decimal(count)));
+    if (total.count() == 0) return call.Null();
+    return NumericResult(call, Divide(total.Value(), Decimal(total.count())));
   }
 
-  Accumulator sum;
-  int64_t count;
+  Total total;
 };
 
-Decimal AsDecimal(int64_t value) { return Decimal(value); }
-Decimal AsDecimal(const Bytes& value) { return ToDecimal(value); }
-
 struct Sums {
+  void AddSmall(Call& call, SmallDecimal value) {
+    sum.Add(call, value.coefficient, value.scale);
+    squares.Add(call, Int128{value.coefficient} * value.coefficient, 2 * value.scale);
+  }
+
   Bytes Spread(Call& call, bool sample, bool root) const {
+    const int64_t count = sum.count();
     if (count <= (sample ? 1 : 0)) return call.Null();
-    const Decimal total = sum.Total();
+    const Decimal total = sum.Value();
     if (!total.is_finite()) return NumericResult(call, Decimal::NaN());
-    const Decimal numerator = Decimal(count) * squares.Total() - total * total;
+    const Decimal numerator = Decimal(count) * squares.Value() - total * total;
     if (numerator.sign() <= 0) return NumericResult(call, Decimal());
     const Decimal denominator = Decimal(count) * Decimal(sample ? count - 1 : count);
     const int32_t scale = DivisionScale(numerator, denominator);
@@ -143,23 +200,26 @@ struct Sums {
     return NumericResult(call, root ? SquareRootAt(variance, scale) : variance);
   }
 
-  Accumulator sum;
-  Accumulator squares;
-  int64_t count;
+  Total sum;
+  Total squares;
 };
 
 template <typename T>
 struct Moments : Sums {
   void Add(Call& call, const T& input) {
-    const Decimal value = AsDecimal(input);
-    ++count;
-    sum.Add(call, value);
-    squares.Add(call, value * value);
+    if constexpr (std::is_integral_v<T>) {
+      AddSmall(call, {input, 0});
+    } else if (decimal::IsSmall(input)) {
+      AddSmall(call, decimal::LoadSmall(input));
+    } else {
+      const Decimal value = ToDecimal(input);
+      sum.Add(call, value);
+      squares.Add(call, value * value);
+    }
   }
   void Merge(Call& call, const Moments& other) {
-    count += other.count;
-    sum.Add(call, other.sum.Total());
-    squares.Add(call, other.squares.Total());
+    sum.Merge(call, other.sum);
+    squares.Merge(call, other.squares);
   }
   Bytes PopulationVariance(Call& call) const { return Spread(call, false, false); }
   Bytes SampleVariance(Call& call) const { return Spread(call, true, false); }

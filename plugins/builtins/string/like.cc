@@ -1,4 +1,7 @@
 // LIKE and ILIKE.
+#include <algorithm>
+
+#include "plugins/builtins/common/ascii.h"
 #include "plugins/builtins/common/registration.h"
 #include "plugins/builtins/string/like_pattern.h"
 #include "plugins/builtins/topics.h"
@@ -20,10 +23,17 @@ class Matcher {
       source_ = pattern;
       pattern_.Compile(kIgnoresCase ? Lowercase(pattern) : source_, kUnit);
     }
-    return (kIgnoresCase ? Match(call, Lowercase(text)) : Match(call, text)) != kNegated;
+    return (kIgnoresCase ? Match(call, Lowered(text)) : Match(call, text)) != kNegated;
   }
 
  private:
+  std::string_view Lowered(std::string_view text) {
+    if (!IsAscii(text)) return lowered_ = Lowercase(text);
+    if (lowered_.size() < text.size()) lowered_.resize(text.size());
+    std::transform(text.begin(), text.end(), lowered_.data(), ToLower);
+    return {lowered_.data(), text.size()};
+  }
+
   bool Match(Call& call, std::string_view text) const {
     const auto outcome = pattern_.Match(text, [&] { return call.CheckInterrupt(); });
     if (outcome == LikePattern::Outcome::kDanglingEscape) {
@@ -34,6 +44,7 @@ class Matcher {
   }
 
   std::string source_;
+  std::string lowered_;
   LikePattern pattern_;
 };
 

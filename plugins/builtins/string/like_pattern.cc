@@ -54,6 +54,7 @@ size_t LikePattern::Search(const Segment& segment, std::string_view text, size_t
   for (size_t attempts = 1; offset != kNoMatch; offset = Skip(text, offset, 1), ++attempts) {
     if (first.wildcards == 0) offset = Find(text, first.literal, offset);
     if (offset == kNoMatch) break;
+    if (first.wildcards == 0 && segment.pieces.size() == 1) return offset + first.literal.size();
     if (const size_t end = MatchAt(segment, text, offset); end != kNoMatch) return end;
     interrupted = attempts % kAttemptsPerPoll == 0 && !keep_going();
     if (interrupted) break;
@@ -63,7 +64,7 @@ size_t LikePattern::Search(const Segment& segment, std::string_view text, size_t
 
 LikePattern::Outcome LikePattern::Match(std::string_view text,
                                         const std::function<bool()>& keep_going) const {
-  size_t offset = MatchAt(segments_.front(), text, 0);
+  size_t offset = segments_.front().length == 0 ? 0 : MatchAt(segments_.front(), text, 0);
   if (segments_.size() == 1) return offset == text.size() ? Outcome::kYes : Outcome::kNo;
   bool interrupted = false;
   for (size_t i = 1; i + 1 < segments_.size() && offset != kNoMatch; ++i) {

@@ -11,6 +11,7 @@
 
 #include "plugins/builtins/common/errors.h"
 #include "plugins/builtins/common/group_buffer.h"
+#include "plugins/builtins/string/find.h"
 #include "plugins/builtins/string/utf8.h"
 #include "tenon/call.h"
 
@@ -29,12 +30,6 @@ struct BytewiseOrdering {
 
 inline std::string_view WithoutPadding(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-// As `find`, but in linear time.
-inline size_t Find(std::string_view text, std::string_view part, size_t from = 0) {
-  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
 // A result of `size` bytes, which `fill` writes.

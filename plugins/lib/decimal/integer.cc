@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -105,8 +106,11 @@ bool Integer::is_odd() const {
 int64_t Integer::DigitCount() const {
   if (fits_int128()) {
     const auto magnitude = static_cast<Int128>(Magnitude(small_));
-    return std::upper_bound(kPowersOfTen.begin(), kPowersOfTen.end(), magnitude) -
-           kPowersOfTen.begin();
+    const auto high = static_cast<uint64_t>(magnitude >> 64);
+    const auto bits =
+        high != 0 ? 64 + std::bit_width(high) : std::bit_width(static_cast<uint64_t>(magnitude));
+    const auto at_least = static_cast<int64_t>(bits * 1233 >> 12);  // Times log10(2).
+    return at_least + (magnitude >= kPowersOfTen[at_least] ? 1 : 0);
   }
   const auto estimate = static_cast<int64_t>(mpz_sizeinbase(big_->get(), 10));  // May be 1 over.
   return estimate - (mpz_cmpabs(big_->get(), *Operand(PowerOfTen(estimate - 1))) < 0 ? 1 : 0);
