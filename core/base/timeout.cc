@@ -84,7 +84,8 @@ std::vector<TimeoutManager::ArmedTimer> TimeoutManager::ListArmed() {
   for (const auto& [time, timer] : queue_) {
     const int64_t deadline = timer->deadline_;
     if (deadline == Timer::kNever) continue;
-    armed.push_back({timer->name_, std::chrono::nanoseconds(std::max<int64_t>(deadline - now, 0))});
+    armed.push_back({timer->name_, std::chrono::nanoseconds(std::max<int64_t>(deadline - now, 0)),
+                     &timer->interrupt_});
   }
   return armed;
 }

@@ -46,6 +46,7 @@ class TimeoutManager {
   struct ArmedTimer {
     std::string name;
     std::chrono::nanoseconds remaining;
+    const Interrupt* owner;  // Only to be compared: its session may have ended.
   };
 
   // With the steady clock and a thread of its own.

@@ -55,6 +55,19 @@ Status CheckText(std::string_view text) {
                   "invalid byte sequence for encoding \"UTF8\":", shown);
 }
 
+std::string Excerpt(std::string_view bytes, size_t max_bytes) {
+  constexpr size_t kMaxContinuationBytes = 3;
+  size_t end = std::min(bytes.size(), max_bytes);
+  while (end > 0 && end < bytes.size() && max_bytes - end < kMaxContinuationBytes &&
+         (bytes[end] & 0xC0) == 0x80) {
+    --end;
+  }
+  std::string text(bytes.substr(0, end));
+  for (size_t at = 0; (at += ValidLength(std::string_view(text).substr(at))) < text.size();)
+    text[at] = '?';
+  return text;
+}
+
 size_t CountCharacters(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
 }

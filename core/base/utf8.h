@@ -1,6 +1,7 @@
 #ifndef TENON_CORE_BASE_UTF8_H_
 #define TENON_CORE_BASE_UTF8_H_
 
+#include <string>
 #include <string_view>
 
 #include "core/base/status.h"
@@ -14,6 +15,9 @@ bool IsValidText(std::string_view text);
 Status CheckText(std::string_view text);
 
 size_t CountCharacters(std::string_view text);
+
+// Valid text from any bytes: whole characters of the first `max_bytes`, with ? for each bad byte.
+std::string Excerpt(std::string_view bytes, size_t max_bytes);
 
 }  // namespace tenon
 

@@ -2,6 +2,7 @@
 #include "core/catalog/catalog_view.h"
 
 #include "core/catalog/catalog.h"
+#include "core/catalog/catalog_reads.h"
 #include "core/catalog/catalog_state.h"
 #include "core/catalog/sequence_store.h"
 #include "core/txn/transaction.h"
@@ -29,16 +30,36 @@ CatalogView::~CatalogView() {
     transaction_.UnlockSession(LockTag::Object(database_), LockMode::kAccessShare);
 }
 
+CatalogView::Recorder::Recorder(const CatalogView& view, CatalogReads& reads)
+    : view_(view), reads_(reads) {
+  absl::MutexLock lock(&view_.mu_);
+  view_.recorders_.push_back(&reads_);
+}
+
+CatalogView::Recorder::~Recorder() {
+  absl::MutexLock lock(&view_.mu_);
+  std::erase(view_.recorders_, &reads_);
+}
+
+bool CatalogView::Confirms(const CatalogReads& reads) const {
+  absl::ReaderMutexLock lock(&mu_);
+  return reads.HoldIn(*state_, version());
+}
+
 const Registry& CatalogView::registry() const { return catalog_.registry(); }
 
 Ref<CatalogObject> CatalogView::FindObject(Oid oid) const {
   absl::ReaderMutexLock lock(&mu_);
-  return state_->Find(oid);
+  Ref<CatalogObject> object = state_->Find(oid);
+  for (CatalogReads* reads : recorders_) reads->NoteObject(oid, object);
+  return object;
 }
 
 Ref<CatalogObject> CatalogView::FindByName(const std::string& name_key) const {
   absl::ReaderMutexLock lock(&mu_);
-  return state_->FindByName(name_key);
+  Ref<CatalogObject> object = state_->FindByName(name_key);
+  for (CatalogReads* reads : recorders_) reads->NoteName(name_key, object);
+  return object;
 }
 
 StatusOr<Ref<CatalogObject>> CatalogView::Lock(Oid oid, LockMode mode) {
@@ -54,21 +75,27 @@ std::vector<Ref<CatalogObject>> CatalogView::ListObjects(ObjectKind kind) const 
   absl::ReaderMutexLock lock(&mu_);
   state_->List(kNoOid, kind, objects);
   if (database_ != kNoOid) state_->List(database_, kind, objects);
+  for (CatalogReads* reads : recorders_) reads->NoteEverything(version());
   return objects;
 }
 
 std::vector<Ref<CatalogObject>> CatalogView::Linked(Oid oid, Link link) const {
   absl::ReaderMutexLock lock(&mu_);
-  return state_->Linked(oid, link, SIZE_MAX);
+  std::vector<Ref<CatalogObject>> objects = state_->Linked(oid, link, SIZE_MAX);
+  for (CatalogReads* reads : recorders_) reads->NoteLinked(oid, link, objects);
+  return objects;
 }
 
 bool CatalogView::HasLinked(Oid oid, Link link) const {
   absl::ReaderMutexLock lock(&mu_);
-  return !state_->Linked(oid, link, 1).empty();
+  const bool has_any = !state_->Linked(oid, link, 1).empty();
+  for (CatalogReads* reads : recorders_) reads->NoteHasLinked(oid, link, has_any);
+  return has_any;
 }
 
 bool CatalogView::HasConstraintName(Oid schema, std::string_view name) const {
   absl::ReaderMutexLock lock(&mu_);
+  for (CatalogReads* reads : recorders_) reads->NoteEverything(version());
   return state_->HasConstraintName(schema, name);
 }
 
@@ -89,6 +116,7 @@ std::vector<Ref<Table>> CatalogView::WithDescendants(Oid table) const {
 Ref<PartitionMap> CatalogView::PartitionsOf(Oid table) const {
   absl::ReaderMutexLock lock(&mu_);
   Ref<PartitionMap> map = state_->Partitions(table);
+  for (CatalogReads* reads : recorders_) reads->NotePartitions(table, map);
   return map ? map : std::make_shared<const PartitionMap>();
 }
 

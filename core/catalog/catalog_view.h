@@ -26,6 +26,7 @@
 namespace tenon {
 
 class Catalog;
+class CatalogReads;
 class CatalogState;
 struct CatalogCommit;
 class Registry;
@@ -69,12 +70,28 @@ class CatalogView {
       CatchUp();
   }
 
-  // Two views with the same version have the same contents. So a cached plan is good if, after
-  // its locks are taken and a Refresh, this is what it was when binding began.
+  // Two views with the same version have the same contents.
   uint64_t version() const { return version_.load(std::memory_order_relaxed); }
 
   // While true, version() is this view's alone: what is planned now is of no use to others.
   bool has_changes() const { return !changes_.empty(); }
+
+  // While it lasts, every look-up in the view is noted in `reads`. Any thread may make one.
+  class Recorder {
+   public:
+    Recorder(const CatalogView& view, CatalogReads& reads);
+    ~Recorder();
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+
+   private:
+    const CatalogView& view_;
+    CatalogReads& reads_;
+  };
+
+  // True if each of those look-ups would give the same now. What was made from them, such as a
+  // plan, is then still good. Ask after taking its locks and a Refresh.
+  bool Confirms(const CatalogReads& reads) const;
 
   // --- Names ---
 
@@ -246,6 +263,7 @@ class CatalogView {
   mutable absl::Mutex mu_;
   std::unique_ptr<CatalogState> state_ ABSL_GUARDED_BY(mu_);
   std::vector<std::string> path_names_ ABSL_GUARDED_BY(mu_) = {"$user", "public"};
+  mutable std::vector<CatalogReads*> recorders_ ABSL_GUARDED_BY(mu_);
   mutable std::vector<Oid> path_ ABSL_GUARDED_BY(mu_);
   mutable uint64_t path_version_ ABSL_GUARDED_BY(mu_) = 0;  // The version() that `path_` is for.
   mutable absl::flat_hash_map<Oid, CachedType> types_ ABSL_GUARDED_BY(mu_);

@@ -84,7 +84,8 @@ std::vector<Oid> CatalogView::SearchPath(bool implicit) const {
   std::optional<std::vector<std::string>> unresolved;
   {
     absl::ReaderMutexLock lock(&mu_);
-    if (path_version_ == current) {
+    // A recorder must see the look-ups that lead to the path.
+    if (path_version_ == current && recorders_.empty()) {
       path = path_;
     } else {
       unresolved = path_names_;

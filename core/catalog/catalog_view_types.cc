@@ -1,12 +1,30 @@
 // A view's types: the registry's, those that objects define, and anonymous records.
+#include <algorithm>
+
 #include "core/catalog/catalog.h"
+#include "core/catalog/catalog_reads.h"
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/catalog/registry.h"
 
 namespace tenon {
 namespace {
 
 constexpr size_t kMaxCachedTypes = 4096;
+
+// `committed` is null for an enum of this transaction, whose indexes a rollback drops with it.
+std::vector<EnumLabel> LabelsOf(const Enum& type, const Enum* committed) {
+  std::vector<EnumLabel> labels;
+  for (const EnumMember& member : type.members) {
+    const bool uncommitted =
+        committed != nullptr &&
+        !std::binary_search(
+            committed->members.begin(), committed->members.end(), member,
+            [](const EnumMember& a, const EnumMember& b) { return a.rank < b.rank; });
+    labels.push_back({member.label, member.rank, uncommitted});
+  }
+  return labels;
+}
 
 }  // namespace
 
@@ -19,6 +37,7 @@ Ref<Type> CatalogView::FindType(Oid oid) const {
   {
     absl::ReaderMutexLock lock(&mu_);
     definition = state_->Find(oid);
+    for (CatalogReads* reads : recorders_) reads->NoteObject(oid, definition);
     const auto cached = types_.find(oid);
     if (cached != types_.end() && cached->second.definition == definition) {
       return cached->second.type;
@@ -50,9 +69,8 @@ Ref<Type> CatalogView::MakeType(Oid oid, const CatalogObject& definition) const 
     type.category = 'E';
     type.width = sizeof(int64_t);
     type.flags = TENON_TYPE_BITWISE_EQUAL;
-    for (const EnumMember& member : enumeration->members) {
-      type.labels.push_back({member.label, member.rank});
-    }
+    absl::ReaderMutexLock shared(&catalog_.mu_);
+    type.labels = LabelsOf(*enumeration, RefAs<Enum>(catalog_.committed_.Find(type.oid)).get());
   } else if (const auto* domain = definition.As<Domain>()) {
     type.kind = TypeKind::kDomain;
     type.base = domain->base;
@@ -99,7 +117,10 @@ StatusOr<Ref<Type>> CatalogView::InternRecordType(std::span<const Field> fields)
 std::string CatalogView::FormatType(const TypeRef& ref, bool qualify,
                                     std::string (*quote)(std::string_view)) const {
   const Ref<Type> type = FindType(ref.oid);
-  if (!type) return "???";
+  if (!type) {
+    const std::string recorded = RecordedTypeName(*this, ref.oid);
+    return recorded.empty() ? "???" : recorded;
+  }
   if (type->kind == TypeKind::kArray && type->behavior == nullptr) {
     return FormatType(type->element.WithTypmod(ref.typmod), qualify, quote) + "[]";
   }

@@ -73,12 +73,8 @@ bool TraceLiterals(std::span<const Token> literals, const BoundStatement& bound,
 
 PlanContext CurrentPlanContext(SessionContext& session) {
   const CatalogView& catalog = session.catalog();
-  return {catalog.version(),
-          session.registry().version(),
-          session.settings().plan_fingerprint(),
-          catalog.database(),
-          catalog.role(),
-          catalog.temp_schema()};
+  return {session.registry().version(), session.settings().plan_fingerprint(), catalog.database(),
+          catalog.role(), catalog.temp_schema()};
 }
 
 StatusOr<QuerySignature> DescribeQuery(SessionContext& session, const QuerySource& source) {
@@ -91,6 +87,7 @@ StatusOr<Compilation> CompileQuery(SessionContext& session, const QuerySource& s
                                    std::span<const Argument> arguments) {
   auto query = std::make_shared<CompiledQuery>();
   query->context = CurrentPlanContext(session);
+  const CatalogView::Recorder recorder(session.catalog(), query->reads);
   const BindOptions options{.parameter_types = source.parameter_types,
                             .allow_parameters = !source.parameter_types.empty(),
                             .first_hidden_parameter = source.literals.empty() ? -1 : 0,
@@ -128,7 +125,8 @@ StatusOr<Compilation> CompileQuery(SessionContext& session, const QuerySource& s
   query->shape = ShapeOf(session, bound);
   compiled.reusable = TraceLiterals(source.literals, bound, *query) && query->plan->cacheable &&
                       !bound.has_momentary_constants &&
-                      query->context == CurrentPlanContext(session);
+                      query->context == CurrentPlanContext(session) &&
+                      session.catalog().Confirms(query->reads);
   compiled.query = std::move(query);
   return compiled;
 }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/metrics.h"
 #include "core/base/setting_values.h"
 #include "core/base/status.h"
 #include "core/engine/client.h"
@@ -36,6 +37,10 @@ struct Login {
   std::string role;
   std::string database;
   SettingList settings;
+  // For pg_stat_activity.
+  std::string protocol;        // "postgresql" or "grpc".
+  std::string client_address;  // An IP address, or empty.
+  int client_port = 0;
 };
 
 struct PluginSummary {
@@ -45,21 +50,15 @@ struct PluginSummary {
   std::string file;
 };
 
-// One number that the core or a plugin reports.
-struct MetricSample {
-  std::string name;
-  SettingList labels;
-  double value = 0;
-};
-
 // Thread-safe. Its sessions must be destroyed before it is.
 class Database {
  public:
   // Locks the directory, recovers it and loads the plugins.
   static StatusOr<std::unique_ptr<Database>> Open(const DatabaseOptions& options);
 
-  // Verifies a directory that no server is using. Returns a line for each fault found.
-  static StatusOr<std::vector<std::string>> Check(const std::string& data_dir);
+  // Verifies a directory that no server is using: its pages and tables, and if they are sound, with
+  // the plugins, its indexes. Returns a line for each fault found.
+  static StatusOr<std::vector<std::string>> Check(DatabaseOptions options);
 
   virtual ~Database() = default;
 
@@ -79,7 +78,7 @@ class Database {
   // superuser. `file` is a name inside the plugin folder.
   virtual StatusOr<PluginSummary> LoadPlugin(Session& session, std::string_view file) = 0;
   virtual Status Backup(Session& session, const std::string& directory) = 0;
-  virtual StatusOr<std::vector<MetricSample>> Metrics(Session& session) = 0;
+  virtual StatusOr<MetricSamples> Metrics(Session& session, const MetricFilter& filter) = 0;
 
   // Terminates every session with 57P01 and refuses new ones.
   virtual void EndSessions() = 0;

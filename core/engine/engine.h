@@ -17,6 +17,7 @@
 #include "core/engine/session_directory.h"
 #include "core/heap/store.h"
 #include "core/host/plugin_host.h"
+#include "core/host/server_inspector.h"
 #include "core/index/index_registry.h"
 #include "core/runtime/session_context.h"
 #include "core/runtime/worker_pool.h"
@@ -24,9 +25,10 @@
 namespace tenon {
 
 // The Database: it owns all that sessions share.
-class Engine final : public Database {
+class Engine final : public Database, private ServerInspector {
  public:
-  explicit Engine(const std::string& plugin_dir);
+  // With a `clock`, timers fire only when somebody calls timeouts().FireDue().
+  explicit Engine(const std::string& plugin_dir, Clock* clock = nullptr);
   ~Engine() override;
 
   Status Start(const DatabaseOptions& options,
@@ -38,7 +40,7 @@ class Engine final : public Database {
   std::vector<PluginSummary> ListPlugins() override;
   StatusOr<PluginSummary> LoadPlugin(Session& session, std::string_view file) override;
   Status Backup(Session& session, const std::string& directory) override;
-  StatusOr<std::vector<MetricSample>> Metrics(Session& session) override;
+  StatusOr<MetricSamples> Metrics(Session& session, const MetricFilter& filter) override;
   void EndSessions() override { sessions_->Close(); }
   Status Close() override;
 
@@ -60,7 +62,11 @@ class Engine final : public Database {
 
  private:
   Status LoadPlugins();
+  std::vector<SessionSummary> InspectSessions() const override { return sessions_->Inspect(); }
+  std::vector<PluginInfo> InspectPlugins() const override { return plugins_.List(); }
+  int64_t start_time() const override { return start_time_; }
 
+  const int64_t start_time_ = CurrentTimestamp();
   SettingRegistry setting_registry_;
   Registry registry_;
   IndexRegistry indexes_;

@@ -22,6 +22,17 @@ std::string_view SeverityName(MessageLevel level) {
   return kNames[static_cast<int>(level)];
 }
 
+int32_t ActivityWhileUnlocked(TransactionBlock::State block) {
+  switch (block) {
+    case TransactionBlock::State::kNone:
+      return TENON_ACTIVITY_IDLE;
+    case TransactionBlock::State::kFailed:
+      return TENON_ACTIVITY_IN_FAILED_TRANSACTION;
+    default:
+      return TENON_ACTIVITY_IN_TRANSACTION;
+  }
+}
+
 }  // namespace
 
 SessionState::SessionState(Engine& server, Client& peer, SessionContext& session)
@@ -30,6 +41,7 @@ SessionState::SessionState(Engine& server, Client& peer, SessionContext& session
       context(session),
       timers(server.timeouts(), session.interrupt(), session.settings()),
       observers(server.plugin_hooks(), session),
+      reporter(session, observers, server.timeouts().clock()),
       cache(session, server.plan_cache()),
       block(session, portals, timers, observers) {
   session.attachment<SessionLink>().state = this;
@@ -70,10 +82,21 @@ Status LocalSession::LogIn(const Login& login) {
     client_.Notice(SeverityName(level), report);
   });
   state_.emplace(engine_, client_, *context_);
+  activity_.Start({.database = database->oid,
+                   .login_role = role->oid,
+                   .client_port = login.client_port,
+                   .client_address = login.client_address,
+                   .protocol = login.protocol,
+                   .session_start = CurrentTimestamp(),
+                   .session_number = transaction_.session_number(),
+                   .interrupt = &interrupt_});
+  ShowSettings();
   SessionDirectory& directory = engine_.sessions();
   ASSIGN_OR_RETURN(id_, directory.Add(*this, *role, *database));
   context_->process_id = id_;
   interrupt_.SetWaker([this, &directory] { directory.RequestAttention(id_); });
+  catalog_->SetIdentity(role->oid, settings_.search_path);
+  state_->observers.CatchUp();
   return OkStatus();
 }
 
@@ -147,6 +170,8 @@ void LocalSession::lock() {
 void LocalSession::unlock() {
   const TransactionBlock::State block = state_->block.state();
   state_->timers.StartIdling(block != TransactionBlock::State::kNone);
+  activity_.Rest(ActivityWhileUnlocked(block));
+  ShowSettings();
   const bool must_announce = !end_reason_.ok() && !end_announced_;
   ownership_.unlock();
   if (must_announce || interrupt_.pending()) [[unlikely]]
@@ -181,12 +206,13 @@ void LocalSession::Fail() {
   end_reason_.ok() ? state_->block.Fail() : state_->block.Abort();
 }
 
-Status LocalSession::Failed(Status error, std::string_view sql) {
+Status LocalSession::Failed(Status error, std::string_view sql, std::string_view statement) {
   const int offset = ReportOf(error).offset;
   const bool has_position =
       offset >= 0 && !sql.empty() && static_cast<size_t>(offset) <= sql.size();
   error_position_ = has_position ? static_cast<int>(CountCharacters(sql.substr(0, offset))) + 1 : 0;
-  if (!sql.empty()) state_->observers.StatementEnded(sql, 0, error);
+  if (!sql.empty())
+    state_->reporter.Failed(statement.empty() ? sql : statement, error, statement_begun_);
   Fail();
   return end_reason_.ok() ? std::move(error) : end_reason_;
 }

@@ -6,10 +6,12 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/catalog/catalog_view.h"
 #include "core/engine/database.h"
+#include "core/engine/session_activity.h"
 #include "core/engine/session_state.h"
 
 namespace tenon {
@@ -59,6 +61,8 @@ class LocalSession final : public Session {
   // For the directory, which calls AttendWhileIdle with this mutex held.
   std::mutex& ownership() { return ownership_; }
   void AttendWhileIdle();
+  // Any thread.
+  const SessionActivity& activity() const { return activity_; }
 
  private:
   LocalSession(Engine& engine, Client& client);
@@ -67,15 +71,23 @@ class LocalSession final : public Session {
   Status ApplyLoginSettings(const Role& role, const SqlDatabase& database, const Login& login);
   Status ServeInterrupt();
   void DropTemporarySchema();
+  void ShowSettings() {
+    if (std::exchange(shown_settings_, settings_.version()) != settings_.version()) [[unlikely]]
+      activity_.SetApplicationName(settings_.application_name);
+  }
 
   // `statement` is null for a query.
   Status BeginStatement(const ast::Statement* statement);
-  // With `sync` it commits first.
-  Status CompleteStatement(std::string_view sql, const Completion& completion, bool sync);
-  // Fails the transaction. The error's offset, if it has one, is into `sql`.
-  Status Failed(Status error, std::string_view sql = {});
+  // With `sync` it commits first. `digest` is where that of `sql` is kept, or null.
+  Status CompleteStatement(std::string_view sql, StatementDigest* digest,
+                           const Completion& completion, bool sync);
+  // Fails the transaction. The error's offset, if it has one, is into `sql`, of which
+  // `statement` is the part that failed if that is known.
+  Status Failed(Status error, std::string_view sql = {}, std::string_view statement = {});
+  Status CompletePortal(const Portal& portal);
 
-  Status ExecuteText(std::string_view sql, bool sync);
+  // Sets `running` to each statement of several in turn.
+  Status ExecuteText(std::string_view sql, bool sync, std::string_view& running);
   StatusOr<std::shared_ptr<PreparedStatement>> PrepareText(std::string_view sql,
                                                            std::span<const Oid> parameter_types);
   StatusOr<const std::shared_ptr<PreparedStatement>*> FindStatement(std::string_view name);
@@ -104,6 +116,8 @@ class LocalSession final : public Session {
   int error_position_ = 0;
   Status end_reason_;
   bool end_announced_ = false;
+  SessionActivity activity_;
+  uint64_t shown_settings_ = 0;  // Their version when `activity_` last saw them.
 
   // Reused from call to call.
   std::string key_;

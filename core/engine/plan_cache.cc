@@ -1,5 +1,7 @@
 #include "core/engine/plan_cache.h"
 
+#include <algorithm>
+
 namespace tenon {
 namespace {
 
@@ -10,7 +12,6 @@ constexpr size_t kKeyBytesPerPlan = 512;
 
 PlanCache::Variants PlanCache::Find(std::string_view key, const PlanContext& context) {
   const absl::MutexLock lock(&mutex_);
-  ++statistics_.lookups;
   const auto found = by_key_.find(key);
   if (found == by_key_.end()) return {};
   entries_.splice(entries_.begin(), entries_, found->second);
@@ -21,7 +22,8 @@ PlanCache::Variants PlanCache::Find(std::string_view key, const PlanContext& con
   return matching;
 }
 
-void PlanCache::Add(std::string_view key, std::shared_ptr<const CompiledQuery> query) {
+void PlanCache::Add(std::string_view key, std::shared_ptr<const CompiledQuery> query,
+                    const Variants& outdated) {
   const absl::MutexLock lock(&mutex_);
   auto found = by_key_.find(key);
   if (found == by_key_.end()) {
@@ -32,7 +34,7 @@ void PlanCache::Add(std::string_view key, std::shared_ptr<const CompiledQuery> q
   statistics_.plans -= variants.size();
   key_bytes_ -= variants.size() * key.size();
   std::erase_if(variants, [&](const auto& variant) {
-    return variant->context.catalog_version < query->context.catalog_version;
+    return std::find(outdated.begin(), outdated.end(), variant) != outdated.end();
   });
   if (variants.size() == kMaxVariants) variants.erase(variants.begin());
   variants.push_back(std::move(query));

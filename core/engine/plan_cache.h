@@ -13,6 +13,7 @@
 
 #include "absl/synchronization/mutex.h"
 #include "core/base/value.h"
+#include "core/catalog/catalog_reads.h"
 #include "core/engine/client.h"
 #include "core/txn/lock.h"
 #include "core/txn/snapshot.h"
@@ -21,9 +22,8 @@ namespace tenon {
 
 struct Plan;
 
-// All that binding and planning depend on, besides the statement.
+// All that binding and planning depend on, besides the statement and the catalog.
 struct PlanContext {
-  uint64_t catalog_version = 0;
   uint64_t registry_version = 0;
   uint64_t settings_fingerprint = 0;
   Oid database = 0;
@@ -48,6 +48,7 @@ struct CompiledQuery {
   };
 
   PlanContext context;
+  CatalogReads reads;  // It is good for as long as the catalog confirms these.
   // An older snapshot may see rows that an index of the plan lacks.
   Csn planned_at = 0;
   std::shared_ptr<const Plan> plan;
@@ -81,14 +82,15 @@ class PlanCache {
 
   struct Statistics {
     uint64_t plans = 0;
-    uint64_t lookups = 0;
     uint64_t additions = 0;
   };
 
   explicit PlanCache(size_t max_plans) : max_plans_(max_plans) {}
 
   Variants Find(std::string_view key, const PlanContext& context);
-  void Add(std::string_view key, std::shared_ptr<const CompiledQuery> query);
+  // Removes the `outdated` variants of the key.
+  void Add(std::string_view key, std::shared_ptr<const CompiledQuery> query,
+           const Variants& outdated);
   Statistics statistics() const;
 
  private:

@@ -1,6 +1,7 @@
 // Statements that are parsed once and run by name.
 #include <utility>
 
+#include "core/catalog/catalog_view.h"
 #include "core/engine/statements.h"
 #include "core/runtime/type_operations.h"
 
@@ -28,6 +29,7 @@ StatusOr<std::shared_ptr<PreparedStatement>> PrepareStatement(SessionState& sess
                                                               std::span<const Oid> declared_types) {
   auto prepared = std::make_shared<PreparedStatement>();
   prepared->described_in = CurrentPlanContext(session.context);
+  prepared->described_at = session.context.catalog().version();
   std::vector<TypeRef> types;
   for (const Oid oid : declared_types) {
     TypeRef& type = types.emplace_back();

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "core/base/utf8.h"
+#include "core/catalog/catalog_view.h"
 #include "core/exec/constraints/constraint_checks.h"
+#include "core/exec/modify/modify_operators.h"
 #include "core/plan/planner.h"
 #include "core/runtime/session_context.h"
 #include "core/runtime/type_operations.h"
@@ -36,9 +38,13 @@ Status ArgumentReader::Read(SessionContext& session, const Argument& argument, C
 
 StatusOr<std::shared_ptr<QueryRunner>> QueryRunner::Create(
     SessionContext& session, std::shared_ptr<const CompiledQuery> query) {
+  const uint64_t catalog_version = session.catalog().version();
   ASSIGN_OR_RETURN(auto execution,
                    Execution::Create(session, query->plan->root, query->parameter_types));
-  return std::make_shared<QueryRunner>(session, std::move(query), std::move(execution));
+  auto runner = std::make_shared<QueryRunner>(session, std::move(query), std::move(execution));
+  runner->catalog_version_ = catalog_version;
+  runner->is_blind_ = IsBlindInsert(*runner->query_->plan->root);
+  return runner;
 }
 
 QueryRunner::QueryRunner(SessionContext& session, std::shared_ptr<const CompiledQuery> query,
@@ -62,7 +68,7 @@ std::vector<Value> QueryRunner::ParameterValues() {
 Status QueryRunner::Start() {
   RETURN_IF_ERROR(CheckMayWrite(session_, query_->write_command));
   Transaction& transaction = session_.transaction();
-  transaction.BeginStatement();
+  is_blind_ ? transaction.BeginBlindStatement() : transaction.BeginStatement();
   return execution_->Start(transaction.snapshot());
 }
 

@@ -37,6 +37,8 @@ class QueryRunner {
               std::unique_ptr<Execution> execution);
 
   const CompiledQuery& query() const { return *query_; }
+  // That of the catalog when its operators were built. They may run under no other.
+  uint64_t catalog_version() const { return catalog_version_; }
   Execution& execution() { return *execution_; }
   ResultEncoder& encoder() { return encoder_; }
 
@@ -58,6 +60,8 @@ class QueryRunner {
   const std::unique_ptr<Execution> execution_;
   std::vector<ArgumentReader> readers_;
   ResultEncoder encoder_;
+  uint64_t catalog_version_ = 0;
+  bool is_blind_ = false;
 };
 
 // 25006 in a read-only transaction, unless `command` is empty.

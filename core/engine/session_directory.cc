@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/utf8.h"
 #include "core/engine/local_session.h"
+#include "core/engine/statement_digest.h"
 
 namespace tenon {
 namespace {
@@ -94,6 +96,20 @@ void SessionDirectory::Close() {
 size_t SessionDirectory::size() const {
   const std::lock_guard lock(mutex_);
   return sessions_.size();
+}
+
+std::vector<SessionSummary> SessionDirectory::Inspect() const {
+  std::vector<SessionSummary> summaries;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, entry] : sessions_)
+      summaries.emplace_back(entry.session->activity().Summary()).process_id = id;
+  }
+  for (SessionSummary& summary : summaries) {
+    // One byte short, so that a character that the copy cut in two is dropped.
+    summary.query = MaskPasswords(Excerpt(summary.query, SessionActivity::kMaxQueryBytes - 1));
+  }
+  return summaries;
 }
 
 void SessionDirectory::Attend() {

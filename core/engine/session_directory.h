@@ -9,9 +9,11 @@
 #include <optional>
 #include <set>
 #include <thread>
+#include <vector>
 
 #include "core/base/status.h"
 #include "core/catalog/object.h"
+#include "core/host/server_inspector.h"
 
 namespace tenon {
 
@@ -43,6 +45,8 @@ class SessionDirectory {
   void Close();
 
   size_t size() const;
+  // By id, with passwords masked.
+  std::vector<SessionSummary> Inspect() const;
 
  private:
   struct Entry {

@@ -94,7 +94,7 @@ Status FillPreparedStatements(TableRows& rows) {
     const QuerySignature& signature = prepared->signature;
     const bool from_sql = prepared->statement != nullptr &&
                           prepared->statement != prepared->script->parsed.statements.front();
-    rows.Add({name, prepared->script->sql, TypeArray(signature.parameter_types),
+    rows.Add({name, MaskPasswords(prepared->script->sql), TypeArray(signature.parameter_types),
               If(signature.returns_rows, TypeArray(signature.shape.types)), from_sql});
   }
   return OkStatus();
@@ -104,7 +104,9 @@ Status FillCursors(TableRows& rows) {
   const SessionState* state = StateOf(rows.session);
   if (state == nullptr) return OkStatus();
   for (const auto& [name, portal] : state->portals.named()) {
-    rows.Add({name, portal.prepared != nullptr ? portal.prepared->script->sql : portal.declaration,
+    rows.Add({name,
+              MaskPasswords(portal.prepared != nullptr ? portal.prepared->script->sql
+                                                       : portal.declaration),
               portal.with_hold, portal.binary,
               portal.cursor != nullptr && portal.cursor->scrolls()});
   }

@@ -16,37 +16,56 @@ std::string_view TextOf(const PreparedStatement* prepared) {
   return prepared != nullptr ? std::string_view(prepared->script->sql) : std::string_view();
 }
 
+std::string_view TextOf(std::string_view script, const ast::Statement& statement) {
+  return script.substr(statement.offset, statement.length);
+}
+
 }  // namespace
 
 Status LocalSession::BeginStatement(const ast::Statement* statement) {
   RETURN_IF_ERROR(CheckInterrupt());
   RETURN_IF_ERROR(state_->block.CheckUsable(statement));
   state_->timers.StartStatement();
-  if (!std::exchange(statement_begun_, true)) {
-    context_->BeginStatementClock();
+  if (std::exchange(statement_begun_, true)) {
+    state_->block.Enter();
+    return OkStatus();
   }
+  context_->BeginStatementClock();
   state_->block.Enter();
+  activity_.BeginStatement(context_->statement_time(), context_->transaction_time());
+  ShowSettings();
+  state_->reporter.Begin();
   return OkStatus();
 }
 
-Status LocalSession::CompleteStatement(std::string_view sql, const Completion& completion,
-                                       bool sync) {
-  statement_begun_ = false;
+Status LocalSession::CompleteStatement(std::string_view sql, StatementDigest* digest,
+                                       const Completion& completion, bool sync) {
   state_->timers.EndStatement();
   RETURN_IF_ERROR(state_->block.EndStatement());
   if (sync) RETURN_IF_ERROR(state_->block.Sync());
-  state_->observers.StatementEnded(sql, completion.row_count.value_or(0), OkStatus());
+  statement_begun_ = false;
+  if (!sql.empty()) state_->reporter.Succeeded(sql, digest, completion.row_count.value_or(0));
   return client_.Complete(completion);
+}
+
+Status LocalSession::CompletePortal(const Portal& portal) {
+  PreparedStatement* prepared = portal.prepared.get();
+  const bool has_text = prepared != nullptr && prepared->statement != nullptr;
+  return CompleteStatement(has_text ? TextOf(prepared->script->sql, *prepared->statement) : "",
+                           has_text ? &prepared->digest : nullptr,
+                           {portal.outcome.tag, portal.outcome.row_count}, false);
 }
 
 Status LocalSession::Execute(std::string_view sql, bool sync) {
   unnamed_statement_.reset();
   state_->portals.Close("");
-  Status status = ExecuteText(sql, sync);
-  return status.ok() ? status : Failed(std::move(status), sql);
+  activity_.SetQuery(sql);
+  std::string_view running;
+  Status status = ExecuteText(sql, sync, running);
+  return status.ok() ? status : Failed(std::move(status), sql, running);
 }
 
-Status LocalSession::ExecuteText(std::string_view sql, bool sync) {
+Status LocalSession::ExecuteText(std::string_view sql, bool sync, std::string_view& running) {
   TransactionBlock& block = state_->block;
   if (block.state() != TransactionBlock::State::kFailed) {
     ASSIGN_OR_RETURN(const std::shared_ptr<QueryRunner> runner,
@@ -54,7 +73,8 @@ Status LocalSession::ExecuteText(std::string_view sql, bool sync) {
     if (runner != nullptr) {
       ClientSink sink(client_);
       ASSIGN_OR_RETURN(const uint64_t count, runner->Run(sink));
-      return CompleteStatement(sql, {runner->query().tag, count}, sync);
+      return CompleteStatement(sql, &state_->cache.digest_of_text(), {runner->query().tag, count},
+                               sync);
     }
   }
   RETURN_IF_ERROR(end_reason_);
@@ -65,11 +85,12 @@ Status LocalSession::ExecuteText(std::string_view sql, bool sync) {
     return client_.Complete({});
   }
   for (const ast::Statement* statement : statements) {
+    running = TextOf(sql, *statement);
     RETURN_IF_ERROR(BeginStatement(statement));
     if (statements.size() > 1 || !sync) block.ShareImplicit();
     ClientSink sink(client_);
     ASSIGN_OR_RETURN(const Outcome outcome, RunStatement(*state_, {script, *statement}, sink));
-    RETURN_IF_ERROR(CompleteStatement(sql, {outcome.tag, outcome.row_count},
+    RETURN_IF_ERROR(CompleteStatement(running, nullptr, {outcome.tag, outcome.row_count},
                                       sync && statement == statements.back()));
   }
   return OkStatus();
@@ -78,6 +99,7 @@ Status LocalSession::ExecuteText(std::string_view sql, bool sync) {
 Status LocalSession::Prepare(std::string_view name, std::string_view sql,
                              std::span<const Oid> parameter_types) {
   if (name.empty()) unnamed_statement_.reset();
+  activity_.SetQuery(sql);
   StatusOr<std::shared_ptr<PreparedStatement>> prepared = PrepareText(sql, parameter_types);
   if (!prepared.ok()) return Failed(std::move(prepared).status(), sql);
   if (name.empty()) {
@@ -104,8 +126,10 @@ StatusOr<std::shared_ptr<PreparedStatement>> LocalSession::PrepareText(
   }
   const ast::Statement* statement = statements.empty() ? nullptr : statements.front();
   RETURN_IF_ERROR(BeginStatement(statement));
-  if (prepared != nullptr && prepared->described_in == CurrentPlanContext(*context_))
+  if (prepared != nullptr && prepared->described_at == catalog_->version() &&
+      prepared->described_in == CurrentPlanContext(*context_)) {
     return prepared;
+  }
   ASSIGN_OR_RETURN(prepared,
                    PrepareStatement(*state_, std::move(script), statement, parameter_types));
   if (statement != nullptr &&
@@ -143,6 +167,7 @@ Status LocalSession::BindPortal(std::string_view name,
                     " parameters, but the prepared statement requires ",
                     signature.parameter_types.size());
   }
+  activity_.SetQuery(prepared->script);
   RETURN_IF_ERROR(BeginStatement(statement));
   ASSIGN_OR_RETURN(Portal * portal, state_->portals.Open(name, state_->block.last_savepoint()));
   if (statement != nullptr && IsQuery(*statement)) {
@@ -200,6 +225,7 @@ StatusOr<bool> LocalSession::Run(std::string_view name, uint64_t max_rows) {
   }
   const ast::Statement* statement =
       portal->prepared != nullptr ? portal->prepared->statement : nullptr;
+  if (portal->prepared != nullptr) activity_.SetQuery(portal->prepared->script);
   if (Status begun = BeginStatement(statement); !begun.ok()) return Failed(std::move(begun));
   const bool has_no_more_rows =
       portal->state == Portal::State::kDone && portal->prepared->signature.returns_rows;
@@ -209,8 +235,8 @@ StatusOr<bool> LocalSession::Run(std::string_view name, uint64_t max_rows) {
   }
   if (has_no_more_rows) {
     if (portal->outcome.row_count) portal->outcome.row_count = 0;
-    if (Status status = CompleteStatement(TextOf(portal->prepared.get()),
-                                          {portal->outcome.tag, portal->outcome.row_count}, false);
+    if (Status status =
+            CompleteStatement({}, nullptr, {portal->outcome.tag, portal->outcome.row_count}, false);
         !status.ok())
       return Failed(status);
     return true;
@@ -245,8 +271,7 @@ StatusOr<bool> LocalSession::RunPortal(Portal& portal, uint64_t max_rows) {
     }
     if (portal.outcome.row_count) portal.outcome.row_count = rows;
   }
-  RETURN_IF_ERROR(CompleteStatement(TextOf(portal.prepared.get()),
-                                    {portal.outcome.tag, portal.outcome.row_count}, false));
+  RETURN_IF_ERROR(CompletePortal(portal));
   return true;
 }
 

@@ -8,8 +8,9 @@
 #include "core/engine/portals.h"
 #include "core/engine/session_timers.h"
 #include "core/engine/statement_cache.h"
+#include "core/engine/statement_reporter.h"
 #include "core/engine/transaction_block.h"
-#include "core/host/plugin_hooks.h"
+#include "core/host/session_observers.h"
 #include "core/runtime/session_context.h"
 
 namespace tenon {
@@ -25,6 +26,7 @@ struct SessionState {
   SessionContext& context;
   SessionTimers timers;
   SessionObservers observers;
+  StatementReporter reporter;
   StatementCache cache;
   std::map<std::string, std::shared_ptr<PreparedStatement>, std::less<>> prepared;  // The named.
   Portals portals;

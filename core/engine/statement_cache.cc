@@ -22,6 +22,11 @@ void Keep(PreparedStatement& prepared, std::shared_ptr<QueryRunner> runner) {
   prepared.runners.push_back(std::move(runner));
 }
 
+void DropBuiltBefore(uint64_t catalog_version, PreparedStatement& prepared) {
+  std::erase_if(prepared.runners,
+                [&](const auto& runner) { return runner->catalog_version() != catalog_version; });
+}
+
 Status CheckSameResult(const PreparedStatement& prepared, const CompiledQuery& query) {
   const auto same = [](const ResultField& a, const ResultField& b) {
     return a.type == b.type && a.name == b.name;
@@ -43,7 +48,7 @@ StatusOr<std::shared_ptr<const Script>> ParseScript(SessionContext& session, std
                     " bytes");
   }
   RETURN_IF_ERROR(CheckText(sql));
-  ASSIGN_OR_RETURN(ParsedSql parsed, ParseSql(sql));
+  ASSIGN_OR_RETURN(ParsedSql parsed, ParseSql(sql, [&] { return session.CheckInterrupt(); }));
   for (const Report& notice : parsed.notices)
     session.Notify(MessageLevel::kNotice, SqlError(notice));
   return std::make_shared<const Script>(Script{std::string(sql), std::move(parsed)});
@@ -66,7 +71,8 @@ StatusOr<std::shared_ptr<QueryRunner>> StatementCache::ReadyText(
     ASSIGN_OR_RETURN(
         runner, Compile({script->parsed.statements.front(), {}, literals_}, {}, prepared.get()));
   }
-  if (is_new && !prepared->runners.empty()) Remember(std::move(prepared));
+  if (is_new && !prepared->runners.empty()) Remember(prepared);
+  last_text_ = std::move(prepared);
   return runner;
 }
 
@@ -90,42 +96,50 @@ StatusOr<std::shared_ptr<QueryRunner>> StatementCache::FindRunner(
     PreparedStatement& prepared, std::span<const Token> literals,
     std::span<const Argument> arguments) {
   const PlanContext context = CurrentPlanContext(session_);
-  if (context.catalog_version != catalog_version_) [[unlikely]]
-    DropStaleRunners(context);
+  if (session_.catalog().version() != catalog_version_) [[unlikely]]
+    DropStaleRunners();
   std::shared_ptr<QueryRunner> fallback;
   for (const std::shared_ptr<QueryRunner>& runner : prepared.runners) {
-    if (runner.use_count() > 1 || !MayServe(runner->query(), context, literals)) continue;
+    if (runner.use_count() > 1 || runner->catalog_version() != catalog_version_ ||
+        !MayServe(runner->query(), context, literals)) {
+      continue;
+    }
     ASSIGN_OR_RETURN(const Fit fit, Try(*runner, literals, arguments));
     if (fit == Fit::kGood) [[likely]]
       return runner;
     if (fit == Fit::kCorrect) fallback = runner;
   }
-  std::erase_if(prepared.runners, [&](const auto& runner) {
-    return runner->query().context.catalog_version != context.catalog_version;
-  });
-  if (fallback != nullptr && prepared.runners.size() == PlanCache::kMaxVariants &&
-      session_.catalog().version() == context.catalog_version) {
-    return fallback;
-  }
+  DropBuiltBefore(session_.catalog().version(), prepared);
+  if (fallback != nullptr && prepared.runners.size() == PlanCache::kMaxVariants) return fallback;
   if (prepared.plan_key.empty()) return nullptr;
   for (std::shared_ptr<const CompiledQuery>& query : shared_.Find(prepared.plan_key, context)) {
     const auto runs_it = [&](const auto& runner) { return &runner->query() == query.get(); };
     if (!MayServe(*query, context, literals) ||
         std::any_of(prepared.runners.begin(), prepared.runners.end(), runs_it))
       continue;
-    // Its operators may be built only while its tables cannot change.
-    for (const auto& [table, mode] : query->locks)
-      RETURN_IF_ERROR(session_.transaction().Lock(LockTag::Relation(table), mode));
-    session_.catalog().Refresh();
-    if (session_.catalog().version() != context.catalog_version) return nullptr;
-    RETURN_IF_ERROR(CheckSameResult(prepared, *query));
-    ASSIGN_OR_RETURN(std::shared_ptr<QueryRunner> runner,
-                     QueryRunner::Create(session_, std::move(query)));
-    Keep(prepared, runner);
+    ASSIGN_OR_RETURN(std::shared_ptr<QueryRunner> runner, Adopt(prepared, std::move(query)));
+    if (runner == nullptr) continue;
     ASSIGN_OR_RETURN(const Fit fit, Try(*runner, literals, arguments));
     if (fit == Fit::kGood) return runner;
   }
   return nullptr;
+}
+
+// Builds operators for a shared plan. Null if something that it depends on has changed.
+StatusOr<std::shared_ptr<QueryRunner>> StatementCache::Adopt(
+    PreparedStatement& prepared, std::shared_ptr<const CompiledQuery> query) {
+  CatalogView& catalog = session_.catalog();
+  if (!catalog.Confirms(query->reads)) return nullptr;
+  // Its operators may be built only while its tables cannot change.
+  for (const auto& [table, mode] : query->locks)
+    RETURN_IF_ERROR(session_.transaction().Lock(LockTag::Relation(table), mode));
+  catalog.Refresh();
+  if (!catalog.Confirms(query->reads)) return nullptr;
+  RETURN_IF_ERROR(CheckSameResult(prepared, *query));
+  ASSIGN_OR_RETURN(std::shared_ptr<QueryRunner> runner,
+                   QueryRunner::Create(session_, std::move(query)));
+  Keep(prepared, runner);
+  return runner;
 }
 
 bool StatementCache::MayServe(const CompiledQuery& query, const PlanContext& context,
@@ -144,7 +158,7 @@ StatusOr<StatementCache::Fit> StatementCache::Try(QueryRunner& runner,
   for (const auto& [table, mode] : query.locks)
     RETURN_IF_ERROR(transaction.Lock(LockTag::Relation(table), mode));
   session_.catalog().Refresh();
-  if (session_.catalog().version() != query.context.catalog_version) return Fit::kWrong;
+  if (session_.catalog().version() != runner.catalog_version()) return Fit::kWrong;
   if (transaction.isolation() == Isolation::kRepeatableRead && transaction.has_taken_snapshot() &&
       transaction.snapshot().csn < query.planned_at) {
     return Fit::kWrong;
@@ -179,19 +193,19 @@ StatusOr<std::shared_ptr<QueryRunner>> StatementCache::Compile(const QuerySource
     runner->execution().parameter(i).Set(compiled.parameters[i]);
   if (keeper == nullptr || !compiled.reusable) return runner;
   Keep(*keeper, runner);
-  if (!keeper->plan_key.empty() && !session_.catalog().has_changes())
-    shared_.Add(keeper->plan_key, compiled.query);
+  const CatalogView& catalog = session_.catalog();
+  if (keeper->plan_key.empty() || catalog.has_changes()) return runner;
+  PlanCache::Variants outdated = shared_.Find(keeper->plan_key, compiled.query->context);
+  std::erase_if(outdated, [&](const auto& variant) { return catalog.Confirms(variant->reads); });
+  shared_.Add(keeper->plan_key, compiled.query, outdated);
   return runner;
 }
 
-// Their operators would keep the files of dropped tables open.
-void StatementCache::DropStaleRunners(const PlanContext& context) {
-  catalog_version_ = context.catalog_version;
-  for (const auto& [key, prepared] : statements_) {
-    std::erase_if(prepared->runners, [&](const auto& runner) {
-      return runner->query().context.catalog_version != catalog_version_;
-    });
-  }
+// Operators hold types, constraints and files as they were, so they are built again after any
+// change of the catalog. Their plans stay in the shared cache.
+void StatementCache::DropStaleRunners() {
+  catalog_version_ = session_.catalog().version();
+  for (const auto& [key, prepared] : statements_) DropBuiltBefore(catalog_version_, *prepared);
 }
 
 std::shared_ptr<PreparedStatement> StatementCache::Find(std::string_view key) {

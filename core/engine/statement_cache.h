@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "core/engine/compile_query.h"
 #include "core/engine/query_runner.h"
+#include "core/engine/statement_digest.h"
 #include "core/sql/parse/parser.h"
 
 namespace tenon {
@@ -31,6 +32,8 @@ struct PreparedStatement {
   const ast::Statement* statement = nullptr;
   QuerySignature signature;
   PlanContext described_in;
+  uint64_t described_at = 0;  // The catalog's version.
+  StatementDigest digest;     // Made when an observer first wants it.
 
   // One that anybody else holds too is in use.
   std::vector<std::shared_ptr<QueryRunner>> runners;
@@ -51,6 +54,9 @@ class StatementCache {
   StatusOr<std::shared_ptr<QueryRunner>> ReadyText(std::string_view sql,
                                                    const std::function<Status()>& begin);
 
+  // Where the digest of the text that ReadyText last made ready is kept.
+  StatementDigest& digest_of_text() { return last_text_->digest; }
+
   StatusOr<std::shared_ptr<QueryRunner>> Ready(PreparedStatement& prepared,
                                                std::span<const Argument> arguments);
 
@@ -62,7 +68,10 @@ class StatementCache {
   std::shared_ptr<PreparedStatement> Find(std::string_view key);
   void Remember(std::shared_ptr<PreparedStatement> prepared);
 
-  void Clear() { statements_.clear(); }
+  void Clear() {
+    statements_.clear();
+    last_text_.reset();
+  }
 
  private:
   enum class Fit : uint8_t { kGood, kCorrect, kWrong };
@@ -77,13 +86,16 @@ class StatementCache {
   StatusOr<std::shared_ptr<QueryRunner>> Compile(const QuerySource& source,
                                                  std::span<const Argument> arguments,
                                                  PreparedStatement* keeper);
-  void DropStaleRunners(const PlanContext& context);
+  StatusOr<std::shared_ptr<QueryRunner>> Adopt(PreparedStatement& prepared,
+                                               std::shared_ptr<const CompiledQuery> query);
+  void DropStaleRunners();
 
   SessionContext& session_;
   PlanCache& shared_;
   absl::flat_hash_map<std::string_view, std::shared_ptr<PreparedStatement>,
                       std::hash<std::string_view>>
       statements_;
+  std::shared_ptr<PreparedStatement> last_text_;
   uint64_t uses_ = 0;
   uint64_t catalog_version_ = 0;
 

@@ -23,7 +23,7 @@ class PluginHooks::RunningWorker {
       : settings_(registry),
         session_(server, settings_, interrupt_),
         thread_([this, worker = std::move(worker)] {
-          const Status status = session_.ToStatus(worker.code.run(&session_, worker.code.argument));
+          const Status status = session_.ToStatus(worker.code.run(&session_, worker.code.context));
           if (!interrupt_.terminated())
             LogIfError(status, Cat("running the worker ", Quoted(worker.name)));
         }) {}
@@ -73,52 +73,45 @@ void PluginHooks::Publish(HookRegistrations added) {
 }
 
 void PluginHooks::StopWorkers() {
+  std::vector<std::unique_ptr<RunningWorker>> joined_after_unlocking;
   const absl::MutexLock lock(&mutex_);
   stopped_ = true;
-  workers_.clear();
+  joined_after_unlocking.swap(workers_);
 }
 
-StatusOr<std::vector<PluginMetric>> PluginHooks::CollectMetrics(SessionContext& session) const {
-  std::vector<tenon_metric_collector> collectors;
+std::vector<tenon_observer> PluginHooks::Observers() const {
+  const absl::MutexLock lock(&mutex_);
+  return all_.observers;
+}
+
+void PluginHooks::MaintenanceEnded(SessionContext& session, Oid table, Kind kind) const {
+  const int32_t abi_kind =
+      kind == Kind::kVacuum ? TENON_MAINTENANCE_VACUUM : TENON_MAINTENANCE_ANALYZE;
+  const int32_t automatic = session.process_id == 0 ? 1 : 0;
+  for (const tenon_observer& observer : Observers()) {
+    if (observer.maintenance_end != nullptr)
+      observer.maintenance_end(&session, observer.context, table, abi_kind, automatic);
+  }
+}
+
+void PluginHooks::ServerStopping(SessionContext& session) const {
+  for (const tenon_observer& observer : Observers()) {
+    if (observer.server_stop == nullptr) continue;
+    LogIfError(session.ToStatus(observer.server_stop(&session, observer.context)),
+               "stopping a plugin");
+  }
+}
+
+Status PluginHooks::CollectMetrics(SessionContext& session, MetricSelection& selection) const {
+  std::vector<HookRegistrations::Collector> collectors;
   {
     const absl::MutexLock lock(&mutex_);
     collectors = all_.collectors;
   }
-  tenon_metric_sink sink;
-  for (const tenon_metric_collector collect : collectors)
-    RETURN_IF_ERROR(session.ToStatus(collect(&session, &sink)));
-  return std::move(sink.metrics);
-}
-
-SessionObservers::~SessionObservers() {
-  for (const Started& started : started_) {
-    if (started.code.session_end != nullptr) started.code.session_end(&session_, started.state);
-  }
-}
-
-void SessionObservers::StartNew() {
-  std::vector<tenon_observer> observers;
-  {
-    const absl::MutexLock lock(&hooks_.mutex_);
-    observers = hooks_.all_.observers;
-  }
-  for (const tenon_observer& code : std::span(observers).subspan(started_.size())) {
-    started_.push_back(
-        {code, code.session_start == nullptr ? nullptr : code.session_start(&session_)});
-    wants_statements_ = wants_statements_ || code.statement_end != nullptr;
-  }
-}
-
-void SessionObservers::ReportStatement(std::string_view text, uint64_t rows,
-                                       const Status& outcome) {
-  const std::string sqlstate = outcome.ok() ? "" : ReportOf(outcome).sqlstate;
-  const tenon_statement statement{sizeof statement, Slice(text),
-                                  outcome.ok() ? nullptr : sqlstate.c_str(), rows,
-                                  session_.statement_time()};
-  for (const Started& started : started_) {
-    if (started.code.statement_end != nullptr)
-      started.code.statement_end(&session_, started.state, &statement);
-  }
+  tenon_metric_sink sink{session, selection};
+  for (const auto& [collect, context] : collectors)
+    RETURN_IF_ERROR(session.ToStatus(collect(&session, context, &sink)));
+  return OkStatus();
 }
 
 }  // namespace tenon

@@ -1,16 +1,19 @@
 #include <algorithm>
+#include <charconv>
 #include <chrono>
-#include <cstring>
 #include <map>
 #include <string>
 #include <utility>
 
+#include "core/base/log.h"
 #include "core/base/shared_memory.h"
+#include "core/base/sized_struct.h"
 #include "core/base/timeout.h"
-#include "core/catalog/catalog_view.h"
 #include "core/heap/store.h"
 #include "core/host/host_tables.h"
+#include "core/host/plugin_state.h"
 #include "core/host/registrar.h"
+#include "core/host/session_observers.h"
 
 struct tenon_timer : tenon::Timer {
   using Timer::Timer;
@@ -23,52 +26,79 @@ HookRegistrations& HooksOf(tenon_registrar* registrar) {
   return HostRegistrar::From(registrar).hooks;
 }
 
-tenon_status Incomplete(tenon_registrar* registrar, std::string_view what) {
-  return HostRegistrar::From(registrar).Refuse(
-      SqlError(sqlstate::kInvalidObjectDefinition, "the description of ", what, " is incomplete"));
+Status Incomplete(std::string_view what) {
+  return SqlError(sqlstate::kInvalidObjectDefinition, "the description of ", what,
+                  " is incomplete");
 }
 
-tenon_status AddObserver(tenon_registrar* registrar, const tenon_observer* observer) {
-  HooksOf(registrar).observers.push_back(ReadDescriptor(observer));
-  return TENON_OK;
+// A refusal fails the load, whatever the plugin makes of it.
+tenon_status Verdict(tenon_registrar* registrar, Status status) {
+  return status.ok() ? TENON_OK : HostRegistrar::From(registrar).Refuse(std::move(status));
 }
 
-tenon_status AddWorker(tenon_registrar* registrar, const tenon_worker* given) {
-  const tenon_worker worker = ReadDescriptor(given);
-  if (worker.name == nullptr || worker.run == nullptr) return Incomplete(registrar, "a worker");
-  HooksOf(registrar).workers.push_back({worker.name, worker});
-  return TENON_OK;
+template <typename Descriptor, Status (*kAdd)(HookRegistrations&, const Descriptor*)>
+tenon_status Add(tenon_registrar* registrar, const Descriptor* given) {
+  return Verdict(registrar, kAdd(HooksOf(registrar), given));
 }
 
-tenon_status AddSetting(tenon_registrar* registrar, const tenon_setting* given) {
+Status AddObserver(HookRegistrations& hooks, const tenon_observer* given) {
+  ASSIGN_OR_RETURN(const tenon_observer observer, CopySized(given, "an observer"));
+  RETURN_IF_ERROR(CheckKnownFlags(observer.reserved, 0, "an observer"));
+  hooks.observers.push_back(observer);
+  return OkStatus();
+}
+
+Status AddWorker(HookRegistrations& hooks, const tenon_worker* given) {
+  ASSIGN_OR_RETURN(const tenon_worker worker, CopySized(given, "a worker"));
+  RETURN_IF_ERROR(CheckKnownFlags(worker.reserved, 0, "a worker"));
+  if (worker.name == nullptr || worker.run == nullptr) return Incomplete("a worker");
+  hooks.workers.push_back({worker.name, worker});
+  return OkStatus();
+}
+
+Status AddSetting(HookRegistrations& hooks, const tenon_setting* given) {
   constexpr SettingType kTypes[] = {SettingType::kBool, SettingType::kInteger, SettingType::kReal,
-                                    SettingType::kString};
+                                    SettingType::kString, SettingType::kEnum};
   constexpr SettingScope kScopes[] = {SettingScope::kUser, SettingScope::kSuperuser,
                                       SettingScope::kServer};
-  const tenon_setting setting = ReadDescriptor(given);
-  if (setting.name == nullptr || setting.default_value == nullptr ||
-      static_cast<size_t>(setting.type) >= std::size(kTypes) ||
-      static_cast<size_t>(setting.scope) >= std::size(kScopes)) {
-    return Incomplete(registrar, "a setting");
+  constexpr SettingUnit kUnits[] = {SettingUnit::kNone, SettingUnit::kKilobytes,
+                                    SettingUnit::kMilliseconds, SettingUnit::kSeconds};
+  ASSIGN_OR_RETURN(const tenon_setting setting, CopySized(given, "a setting"));
+  RETURN_IF_ERROR(CheckKnownFlags(setting.flags, TENON_SETTING_AFFECTS_PLANS, "a setting"));
+  RETURN_IF_ERROR(CheckKnownFlags(setting.reserved, 0, "a setting"));
+  if (static_cast<size_t>(setting.type) >= std::size(kTypes) ||
+      static_cast<size_t>(setting.scope) >= std::size(kScopes) ||
+      static_cast<size_t>(setting.unit) >= std::size(kUnits)) {
+    return UsesLaterAbi("a setting", "a type, a scope or a unit");
   }
-  HooksOf(registrar).settings.push_back(
+  std::vector<std::string> choices;
+  if (setting.choices != nullptr) choices = SplitIdentifierList(setting.choices).value_or(choices);
+  if (setting.name == nullptr || setting.default_value == nullptr ||
+      (setting.type == TENON_SETTING_CHOICE) == choices.empty()) {
+    return Incomplete("a setting");
+  }
+  hooks.settings.push_back(
       {.name = setting.name,
        .description = setting.description == nullptr ? "" : setting.description,
        .type = kTypes[setting.type],
        .default_value = setting.default_value,
        .scope = kScopes[setting.scope],
+       .flags = setting.flags != 0 ? uint8_t{kSettingAffectsPlans} : uint8_t{0},
+       .unit = kUnits[setting.unit],
        .minimum = setting.minimum,
-       .maximum = setting.maximum});
-  return TENON_OK;
+       .maximum = setting.maximum,
+       .choices = std::move(choices)});
+  return OkStatus();
 }
 
 tenon_status AddSettingCheck(tenon_registrar* registrar, const char* name,
-                             tenon_setting_check check) {
-  if (name == nullptr || check == nullptr) return Incomplete(registrar, "a setting's check");
-  SettingCheck wrapped = [check, name = std::string(name)](
+                             tenon_setting_check check, void* context) {
+  if (name == nullptr || check == nullptr)
+    return Verdict(registrar, Incomplete("a setting's check"));
+  SettingCheck wrapped = [check, context, name = std::string(name)](
                              std::string_view proposed, std::string_view) -> StatusOr<std::string> {
     std::string spelling(proposed.size() + 256, '\0');
-    if (check(Slice(proposed), spelling.data(), spelling.size()) != 0)
+    if (check(context, Slice(proposed), spelling.data(), spelling.size()) != 0)
       return std::string(spelling.c_str());
     return SqlError(sqlstate::kInvalidParameterValue, "invalid value for parameter ", Quoted(name),
                     ": ", Quoted(proposed));
@@ -85,16 +115,32 @@ tenon_status AddSettingCheck(tenon_registrar* registrar, const char* name,
   return TENON_OK;
 }
 
-tenon_status AddMetrics(tenon_registrar* registrar, tenon_metric_collector collector) {
-  if (collector == nullptr) return Incomplete(registrar, "metrics");
-  HooksOf(registrar).collectors.push_back(collector);
-  return TENON_OK;
+StatusOr<double> NumberOf(const Settings& settings, std::string_view name) {
+  const SettingDefinition* definition = settings.registry().Find(name);
+  if (definition == nullptr) {
+    return SqlError(sqlstate::kUndefinedObject, "unrecognized configuration parameter ",
+                    Quoted(name));
+  }
+  if (definition->type == SettingType::kString || definition->type == SettingType::kEnum)
+    return SqlError(sqlstate::kDatatypeMismatch, "parameter ", Quoted(name), " is not a number");
+  const std::string text = settings.Get(name).value_or("");
+  double number = text == "on" ? 1 : 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+tenon_status SettingNumber(tenon_session* handle, const char* name, double* value) {
+  SessionContext& session = SessionContext::From(handle);
+  const StatusOr<double> number = NumberOf(session.settings(), name);
+  *value = number.value_or(0);
+  return session.FromStatus(number.status());
 }
 
 tenon_status AddResourceKind(tenon_registrar* registrar, const char* name,
                              void (*release)(void*, uint64_t), void* context,
                              const tenon_resource_kind** kind) {
-  if (name == nullptr || release == nullptr) return Incomplete(registrar, "a resource kind");
+  if (name == nullptr || release == nullptr)
+    return Verdict(registrar, Incomplete("a resource kind"));
   auto added =
       std::make_unique<tenon_resource_kind>(tenon_resource_kind{{nullptr, release, context}, name});
   added->name = added->own_name.c_str();
@@ -112,6 +158,10 @@ tenon_status OpenTimer(tenon_session* handle, const char* name, tenon_timer_call
                        void* argument, tenon_timer** timer) {
   SessionContext& session = SessionContext::From(handle);
   if (Status status = RequireOwner(session); !status.ok()) return session.Raise(std::move(status));
+  if (name == nullptr || callback == nullptr) {
+    return session.Raise(
+        SqlError(sqlstate::kInvalidParameterValue, "a timer needs a name and a callback"));
+  }
   *timer = new tenon_timer(*session.server().timeouts, session.interrupt(), name,
                            [&session, callback, argument] {
                              if (callback(&session, argument) != TENON_OK)
@@ -151,11 +201,24 @@ tenon_status AttachSegment(tenon_session* handle, const char* name, size_t bytes
   return TENON_OK;
 }
 
-void ReportMetric(tenon_metric_sink* sink, const char* name, const tenon_label* labels,
-                  uint32_t label_count, double value) {
-  PluginMetric& metric = sink->metrics.emplace_back(PluginMetric{name, {}, value});
-  for (const tenon_label& label : std::span(labels, label_count))
-    metric.labels.emplace_back(label.name, label.value);
+const StorageOptions& StorageOf(tenon_session* session) {
+  return SessionContext::From(session).store().storage().options();
+}
+
+tenon_status SaveState(tenon_session* session, const char* name, tenon_slice contents) {
+  return SessionContext::From(session).FromStatus(
+      SavePluginState(StorageOf(session), name, View(contents)));
+}
+
+tenon_status LoadState(tenon_session* session, const char* name, tenon_state_reader read,
+                       void* argument) {
+  const StatusOr<std::optional<std::string>> saved = LoadPluginState(StorageOf(session), name);
+  if (!saved.ok()) return SessionContext::From(session).Raise(saved.status());
+  return saved->has_value() ? read(argument, Slice(**saved)) : TENON_OK;
+}
+
+tenon_status RemoveState(tenon_session* session, const char* name) {
+  return SessionContext::From(session).FromStatus(RemovePluginState(StorageOf(session), name));
 }
 
 tenon_status ReserveResource(tenon_session* handle) {
@@ -173,45 +236,13 @@ ResourceOwner& ResourcesOf(tenon_session* session) {
   return SessionContext::From(session).transaction().resources();
 }
 
-void DrainCounters(tenon_session* session, void (*take)(void*, const tenon_relation_counters*),
-                   void* argument) {
-  SessionContext::From(session).counters().Drain([&](Oid relation, const RelationCounters& c) {
-    const tenon_relation_counters counters{sizeof counters, relation,       c.scans,
-                                           c.rows_read,     c.rows_fetched, c.pages_visited,
-                                           c.rows_inserted, c.rows_updated, c.rows_updated_in_page,
-                                           c.rows_deleted};
-    take(argument, &counters);
-  });
+void DrainCounters(tenon_session* session) {
+  if (SessionObservers* observers = SessionObservers::Of(SessionContext::From(session)))
+    observers->DrainCounters();
 }
 
-void VisitRelation(const CatalogView& catalog, const CatalogObject& object,
-                   tenon_relation_visitor visit, void* argument) {
-  const auto* index = object.As<Index>();
-  const Ref<Table> table = catalog.Find<Table>(index != nullptr ? index->table : object.oid);
-  const Ref<CatalogObject> database = catalog.FindObject(object.database);
-  if (table == nullptr || database == nullptr) return;
-  const std::string schema = catalog.SchemaName(object.schema);
-  const tenon_relation_info info{
-      sizeof info,    object.oid,          table->oid,         database->name.c_str(),
-      schema.c_str(), object.name.c_str(), table->name.c_str()};
-  visit(argument, &info);
-}
-
-void ListRelations(tenon_session* handle, tenon_relation_visitor visit, void* argument) {
-  const SessionContext& session = SessionContext::From(handle);
-  if (!session.has_catalog()) return;
-  for (const ObjectKind kind : {ObjectKind::kTable, ObjectKind::kIndex}) {
-    for (const Ref<CatalogObject>& object : session.catalog().ListObjects(kind)) {
-      VisitRelation(session.catalog(), *object, visit, argument);
-    }
-  }
-}
-
-void FindRelation(tenon_session* handle, Oid oid, tenon_relation_visitor visit, void* argument) {
-  const SessionContext& session = SessionContext::From(handle);
-  if (!session.has_catalog()) return;
-  if (const Ref<CatalogObject> object = session.catalog().FindObject(oid))
-    VisitRelation(session.catalog(), *object, visit, argument);
+void WritePluginLog(int32_t level, tenon_slice line) {
+  WriteLog(level == TENON_LOG_INFO ? LogLevel::kInfo : LogLevel::kWarning, View(line));
 }
 
 }  // namespace
@@ -219,11 +250,11 @@ void FindRelation(tenon_session* handle, Oid oid, tenon_relation_visitor visit, 
 const tenon_runtime_api& RuntimeApi() {
   static constexpr tenon_runtime_api kTable = {
       .size = sizeof(tenon_runtime_api),
-      .add_observer = AddObserver,
-      .add_worker = AddWorker,
-      .add_setting = AddSetting,
+      .add_observer = Add<tenon_observer, AddObserver>,
+      .add_worker = Add<tenon_worker, AddWorker>,
+      .add_setting = Add<tenon_setting, AddSetting>,
       .add_setting_check = AddSettingCheck,
-      .add_metrics = AddMetrics,
+      .setting_number = SettingNumber,
       .add_resource_kind = AddResourceKind,
       .open_timer = OpenTimer,
       .arm_timer = ArmTimer,
@@ -232,15 +263,16 @@ const tenon_runtime_api& RuntimeApi() {
       .in_transaction = InTransaction,
       .session_memory = SessionMemory,
       .attach_segment = AttachSegment,
-      .report_metric = ReportMetric,
+      .save_state = SaveState,
+      .load_state = LoadState,
+      .remove_state = RemoveState,
       .reserve_resource = ReserveResource,
       .remember_resource = [](tenon_session* session, const tenon_resource_kind* kind,
                               uint64_t handle) { ResourcesOf(session).Remember(*kind, handle); },
       .forget_resource = [](tenon_session* session, const tenon_resource_kind* kind,
                             uint64_t handle) { ResourcesOf(session).Forget(*kind, handle); },
       .drain_counters = DrainCounters,
-      .list_relations = ListRelations,
-      .find_relation = FindRelation,
+      .write_log = WritePluginLog,
   };
   return kTable;
 }

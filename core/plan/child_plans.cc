@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/catalog/catalog_reads.h"
 #include "core/catalog/catalog_view.h"
 #include "core/plan/access_path.h"
 #include "core/plan/cost.h"
@@ -10,6 +11,7 @@
 #include "core/plan/selectivity.h"
 #include "core/plan/table_info.h"
 #include "core/runtime/session_context.h"
+#include "core/txn/transaction.h"
 
 namespace tenon {
 namespace {
@@ -95,6 +97,7 @@ std::shared_ptr<const ChildChooser> MakeChooser(PlanContext& context, const Chil
   if (table.is_partitioned()) {
     chooser->partitions = catalog.PartitionsOf(table.oid);
     chooser->strategy = table.partition_key->strategy;
+    for (const KeyPart& part : table.partition_key->parts) chooser->part_types.push_back(part.type);
     chooser->filters = PartitionFilters(context, scan, table);
     if (chooser->filters.empty()) chooser->all = chooser->partitions->All();
     return chooser;
@@ -149,16 +152,23 @@ double ChildrenRead(PlanContext& context, const ChildrenScanNode& scan, double c
 
 }  // namespace
 
-void ChildChooser::Choose(KeyFilter::KeySource source, std::vector<Oid>& tables) const {
+void ChildChooser::Choose(KeyFilter::KeySource source, PruningKeys& keys,
+                          std::vector<Oid>& tables) const {
   if (filters.empty()) {
     tables.insert(tables.end(), all.begin(), all.end());
     return;
   }
+  keys.Begin(strategy == PartitionStrategy::kHash);
   std::vector<KeySet> wanted;
   wanted.reserve(filters.size());
   bool exact = true;
   for (const KeyFilter& filter : filters) wanted.push_back(filter.Evaluate(source, exact));
-  if (partitions != nullptr) return PrunePartitions(*partitions, strategy, wanted, tables);
+  if (partitions != nullptr) {
+    const auto hash_of = [&](size_t part, std::string_view key) {
+      return keys.HashOf(part_types[part], key);
+    };
+    return PrunePartitions(*partitions, strategy, wanted, hash_of, tables);
+  }
   std::vector<uint32_t> children;
   checks[0].Find(wanted[0], children);
   for (const uint32_t child : children) {
@@ -174,38 +184,59 @@ ChildPlans::ChildPlans(const PlanContext& context)
       parameters_(context.options().parameters.begin(), context.options().parameters.end()),
       guarded_parameters_(context.guarded_parameters) {}
 
+template <typename T>
+struct ChildPlans::Piece {
+  T made;
+  CatalogReads reads;
+  // An older snapshot may see rows that an index of it lacks. 0 if the statement's plan covers it.
+  Csn planned_at = 0;
+};
+
 template <typename T, typename Make>
 StatusOr<T> ChildPlans::FindOrMake(SessionContext& session, const ChildrenScanNode& scan,
-                                   std::unordered_map<Oid, T> ChildPlans::*cache, Oid table,
+                                   Pieces<T> ChildPlans::*cache, const Ref<Table>& table,
                                    Make make) {
-  const bool shared = session.catalog().version() == catalog_version_;
-  if (shared) {
+  const CatalogView& catalog = session.catalog();
+  std::shared_ptr<const Piece<T>> known;
+  {
     const absl::ReaderMutexLock lock(&mutex_);
-    if (const auto found = (this->*cache).find(table); found != (this->*cache).end())
-      return found->second;
+    if (const auto found = (this->*cache).find(table->oid); found != (this->*cache).end())
+      known = found->second;
   }
+  const Csn snapshot = session.transaction().snapshot().csn;
+  if (known != nullptr && known->planned_at <= snapshot && catalog.Confirms(known->reads))
+    return known->made;
+
+  const auto piece = std::make_shared<Piece<T>>();
+  if (catalog.version() != catalog_version_) piece->planned_at = snapshot;
   ColumnId limit = 0;
   for (const ColumnRef& column : RefsOf(scan.columns)) limit = std::max(limit, column.id + 1);
   scan.ForEachExpr([&](const ExprPtr& expr) { limit = std::max(limit, ColumnIdLimit(*expr)); });
   PlanContext context(session, {.parameters = parameters_, .may_guard = false}, limit);
   context.guarded_parameters = guarded_parameters_;
-  T made = make(context);
+  {
+    const CatalogView::Recorder recorder(catalog, piece->reads);
+    piece->reads.NoteObject(table->oid, table);
+    piece->made = make(context);
+  }
   RETURN_IF_ERROR(context.status());
-  if (!shared || !context.cacheable) return made;
-  const absl::MutexLock lock(&mutex_);
-  return (this->*cache).emplace(table, std::move(made)).first->second;
+  if (context.cacheable && !catalog.has_changes()) {
+    const absl::MutexLock lock(&mutex_);
+    (this->*cache)[table->oid] = piece;
+  }
+  return piece->made;
 }
 
 StatusOr<std::shared_ptr<const ChildChooser>> ChildPlans::ChooserFor(SessionContext& session,
                                                                      const ChildrenScanNode& scan,
-                                                                     const Table& table) {
-  return FindOrMake(session, scan, &ChildPlans::choosers_, table.oid,
-                    [&](PlanContext& context) { return MakeChooser(context, scan, table); });
+                                                                     const Ref<Table>& table) {
+  return FindOrMake(session, scan, &ChildPlans::choosers_, table,
+                    [&](PlanContext& context) { return MakeChooser(context, scan, *table); });
 }
 
 StatusOr<NodePtr> ChildPlans::PlanFor(SessionContext& session, const ChildrenScanNode& scan,
                                       const Ref<Table>& table) {
-  return FindOrMake(session, scan, &ChildPlans::plans_, table->oid,
+  return FindOrMake(session, scan, &ChildPlans::plans_, table,
                     [&](PlanContext& context) { return PlanChild(context, scan, table); });
 }
 

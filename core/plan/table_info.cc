@@ -1,6 +1,8 @@
 #include "core/plan/table_info.h"
 
 #include <algorithm>
+#include <memory>
+#include <unordered_map>
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
@@ -48,11 +50,40 @@ TableSize MeasureTable(PlanContext& context, const Table& table, double least_un
   return size;
 }
 
-std::vector<Oid> ChildOids(const CatalogView& catalog, const Table& parent) {
-  if (parent.is_partitioned()) return catalog.PartitionsOf(parent.oid)->All();
-  std::vector<Oid> oids;
-  for (const Ref<Table>& child : catalog.ChildrenOf(parent.oid)) oids.push_back(child->oid);
-  return oids;
+// How many direct children a table has, and a few that are spread evenly among them.
+struct ChildSpread {
+  ChildSpread() = default;
+  explicit ChildSpread(const std::vector<Oid>& all) : count(static_cast<double>(all.size())) {
+    const size_t taken = std::min(all.size(), kSampledChildren);
+    for (size_t i = 0; i < taken; ++i) some.push_back(all[i * all.size() / taken]);
+  }
+
+  double count = 0;
+  std::vector<Oid> some;
+};
+
+// Spares a session from walking all partitions each time that it plans.
+struct KnownSpreads : SessionContext::Attachment {
+  static constexpr size_t kMaxTables = 256;
+  std::unordered_map<Oid, std::pair<std::weak_ptr<const PartitionMap>, ChildSpread>> by_table;
+};
+
+ChildSpread SpreadOf(SessionContext& session, const Table& parent) {
+  if (!parent.is_partitioned()) {
+    std::vector<Oid> oids;
+    for (const Ref<Table>& child : session.catalog().ChildrenOf(parent.oid))
+      oids.push_back(child->oid);
+    return ChildSpread(oids);
+  }
+  const Ref<PartitionMap> partitions = session.catalog().PartitionsOf(parent.oid);
+  auto& known = session.attachment<KnownSpreads>().by_table;
+  if (known.size() == KnownSpreads::kMaxTables) known.clear();
+  auto& [made_from, spread] = known[parent.oid];
+  if (made_from.lock() != partitions) {
+    made_from = partitions;
+    spread = ChildSpread(partitions->All());
+  }
+  return spread;
 }
 
 TableSize MeasureFamily(PlanContext& context, const Table& parent) {
@@ -183,19 +214,17 @@ ExprPtr BindKeyPart(PlanContext& context, const Table& table, const KeyPart& par
 
 ChildSample SampleChildren(PlanContext& context, const Table& parent) {
   const CatalogView& catalog = context.session().catalog();
-  const std::vector<Oid> children = ChildOids(catalog, parent);
-  const size_t taken = std::min(children.size(), kSampledChildren);
-  ChildSample sample{.count = static_cast<double>(children.size())};
-  for (size_t i = 0; i < taken; ++i) {
-    Ref<Table> child = catalog.Find<Table>(children[i * children.size() / taken]);
+  const ChildSpread children = SpreadOf(context.session(), parent);
+  ChildSample sample{.count = children.count};
+  for (const Oid oid : children.some) {
+    Ref<Table> child = catalog.Find<Table>(oid);
     double leaves = 1;
     while (child != nullptr && child->is_partitioned()) {
-      const std::vector<Oid> below = ChildOids(catalog, *child);
-      leaves *= static_cast<double>(below.size());
-      child = below.empty() ? nullptr : catalog.Find<Table>(below[0]);
+      const ChildSpread below = SpreadOf(context.session(), *child);
+      leaves *= below.count;
+      child = below.some.empty() ? nullptr : catalog.Find<Table>(below.some[0]);
     }
-    sample.count +=
-        (leaves - 1) * static_cast<double>(children.size()) / static_cast<double>(taken);
+    sample.count += (leaves - 1) * children.count / static_cast<double>(children.some.size());
     if (child != nullptr) sample.tables.push_back(std::move(child));
   }
   if (!parent.is_partitioned()) {

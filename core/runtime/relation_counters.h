@@ -49,6 +49,7 @@ class SessionCounters {
   std::shared_ptr<Entry> For(Oid relation);
 
   bool has_pending() const { return !touched_.empty(); }
+  size_t pending_count() const { return touched_.size(); }
   // Hands over and zeroes what was touched, at a cost that depends on nothing else.
   void Drain(absl::FunctionRef<void(Oid, const RelationCounters&)> take);
 

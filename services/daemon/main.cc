@@ -14,18 +14,21 @@
 #include "services/daemon/first_password.h"
 #include "services/grpc/server.h"
 #include "services/pgwire/server.h"
+#include "services/prometheus/server.h"
 
 ABSL_FLAG(std::string, data_dir, "", "The data directory; created if it is missing. Required.");
 ABSL_FLAG(std::string, grpc_listen, "127.0.0.1:7432", "Where to serve gRPC; empty for nowhere.");
 ABSL_FLAG(std::string, pg_listen, "127.0.0.1:7433",
           "Where to serve the PostgreSQL protocol; empty for nowhere.");
+ABSL_FLAG(std::string, metrics_listen, "",
+          "Where to serve /metrics over HTTP, for Prometheus; by default nowhere.");
 ABSL_FLAG(std::string, auth, "password",
           "\"password\", or \"trust\" to let anybody in as any role.");
 ABSL_FLAG(std::string, plugin_dir, "",
           "The plugin folder; by default ../lib/tenon from this program.");
 ABSL_FLAG(std::vector<std::string>, set, {}, "Settings, as name=value,name=value.");
 ABSL_FLAG(std::string, tls_cert, "",
-          "A PEM certificate chain. With it, both protocols require TLS.");
+          "A PEM certificate chain. With it, every listener requires TLS.");
 ABSL_FLAG(std::string, tls_key, "", "The PEM private key of --tls_cert.");
 ABSL_FLAG(bool, allow_insecure_network, false,
           "Allow an address other than loopback without TLS, or with --auth=trust.");
@@ -42,6 +45,7 @@ struct Configuration {
   AuthMode auth = AuthMode::kPassword;
   std::optional<ServiceOptions> grpc;
   std::optional<ServiceOptions> pgwire;
+  std::optional<ServiceOptions> metrics;
 };
 
 template <typename... Pieces>
@@ -98,6 +102,8 @@ StatusOr<Configuration> ReadConfiguration() {
                    ReadService(absl::GetFlag(FLAGS_grpc_listen), configuration.auth));
   ASSIGN_OR_RETURN(configuration.pgwire,
                    ReadService(absl::GetFlag(FLAGS_pg_listen), configuration.auth));
+  ASSIGN_OR_RETURN(configuration.metrics,
+                   ReadService(absl::GetFlag(FLAGS_metrics_listen), configuration.auth));
   return configuration;
 }
 
@@ -132,6 +138,7 @@ Status ServeUntilSignal(Database& database, const Configuration& configuration,
   Authenticator authenticator(database, configuration.auth);
   std::unique_ptr<rpc::Server> grpc_server;
   std::unique_ptr<pgwire::Server> pgwire_server;
+  std::unique_ptr<prometheus::Server> metrics_server;
   Status status = [&]() -> Status {
     if (configuration.grpc) {
       ASSIGN_OR_RETURN(grpc_server,
@@ -142,6 +149,11 @@ Status ServeUntilSignal(Database& database, const Configuration& configuration,
       ASSIGN_OR_RETURN(pgwire_server,
                        pgwire::Server::Start(database, authenticator, *configuration.pgwire));
       LogInfo("serving the PostgreSQL protocol on ", pgwire_server->address().ToString());
+    }
+    if (configuration.metrics) {
+      ASSIGN_OR_RETURN(metrics_server,
+                       prometheus::Server::Start(database, authenticator, *configuration.metrics));
+      LogInfo("serving metrics on ", metrics_server->address().ToString());
     }
     LogInfo("ready");
     int received = 0;
@@ -162,8 +174,9 @@ Status Serve(const Configuration& configuration) {
   return status;
 }
 
-Status Check(const std::string& data_dir) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> faults, Database::Check(data_dir));
+Status Check(const DatabaseOptions& options) {
+  const std::string& data_dir = options.data_dir;
+  ASSIGN_OR_RETURN(const std::vector<std::string> faults, Database::Check(options));
   for (const std::string& fault : faults) std::cout << fault << '\n';
   if (!faults.empty())
     return SqlError(sqlstate::kDataCorrupted, "found ", faults.size(), " faults in ", data_dir);
@@ -193,7 +206,7 @@ int Main(int argc, char** argv) {
   const StatusOr<Configuration> configuration = ReadConfiguration();
   if (!configuration.ok()) return ExitWith(kExitUsage, configuration.status());
   const Status status =
-      absl::GetFlag(FLAGS_check) ? Check(configuration->database.data_dir) : Serve(*configuration);
+      absl::GetFlag(FLAGS_check) ? Check(configuration->database) : Serve(*configuration);
   return status.ok() ? 0 : ExitWith(kExitFailure, status);
 }
 

@@ -3,62 +3,50 @@
 #include <grpcpp/alarm.h>
 
 #include <algorithm>
-#include <map>
 
 #include "core/base/scram.h"
-#include "services/grpc/errors.h"
 
 namespace tenon::rpc {
 namespace {
 
 constexpr uint32_t kDefaultPageSize = 1000;
+constexpr uint32_t kMaxPageSize = 20'000;
 constexpr size_t kMaxPageBytes = 2 << 20;
-constexpr size_t kMaxLabelBytes = 4 << 10;
 constexpr uint32_t kDefaultIntervalMs = 1000;
 constexpr uint32_t kMinIntervalMs = 100;
 
-// By a key of name and labels. A page token is the last key of its page, so that paging neither
-// repeats nor skips a metric that exists throughout.
-using SortedSamples = std::multimap<std::string, MetricSample>;
-
-bool Matches(const MetricSample& sample, const v1::GetStatsRequest& filter) {
-  return sample.name.starts_with(filter.name_prefix()) &&
-         std::all_of(filter.labels().begin(), filter.labels().end(), [&](const auto& wanted) {
-           return std::count(sample.labels.begin(), sample.labels.end(),
-                             std::pair(wanted.first, wanted.second)) != 0;
-         });
+size_t PageSizeOf(const v1::GetStatsRequest& request) {
+  return request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
 }
 
+// A page token is the last key of its page, so that paging neither repeats nor skips a metric that
+// exists throughout.
 grpc::Status Collect(Backend& backend, const grpc::ServerContextBase& context,
-                     const v1::GetStatsRequest& filter, SortedSamples& sorted) {
-  return backend.WithSession(context, filter.database(), "", [&](Executor& executor) -> Status {
-    const std::optional<std::string> after = DecodeBase64(filter.page_token());
+                     const v1::GetStatsRequest& request, size_t limit, MetricSamples& samples) {
+  return backend.WithSession(context, request.database(), "", [&](Executor& executor) -> Status {
+    const std::optional<std::string> after = DecodeBase64(request.page_token());
     if (!after) return SqlError(sqlstate::kInvalidParameterValue, "invalid page_token");
-    ASSIGN_OR_RETURN(std::vector<MetricSample> samples,
-                     backend.database().Metrics(executor.session()));
-    for (MetricSample& sample : samples) {
-      if (!Matches(sample, filter)) continue;
-      std::string key = sample.name;
-      for (const auto& [name, value] : sample.labels) Append(key, '\0', name, '\0', value);
-      if (key > *after) sorted.emplace(std::move(key), std::move(sample));
-    }
+    MetricFilter filter{.name_prefix = request.name_prefix(), .after_key = *after, .limit = limit};
+    for (const auto& label : request.labels())
+      filter.labels.emplace_back(label.first, label.second);
+    ASSIGN_OR_RETURN(samples, backend.database().Metrics(executor.session(), filter));
     return OkStatus();
   });
 }
 
 // Moves the first samples into `page`.
-void TakePage(SortedSamples& samples, uint32_t page_size, v1::GetStatsResponse& page) {
+void TakePage(MetricSamples& samples, size_t page_size, v1::GetStatsResponse& page) {
   page.Clear();
   size_t bytes = 0;
-  for (uint32_t left = page_size == 0 ? kDefaultPageSize : page_size; !samples.empty();) {
+  while (!samples.empty()) {
     const auto first = samples.extract(samples.begin());
+    const MetricSample& sample = first.mapped();
     v1::Metric& metric = *page.add_metrics();
-    metric.set_name(first.mapped().name);
-    metric.set_value(first.mapped().value);
-    for (const auto& [name, value] : first.mapped().labels)
-      (*metric.mutable_labels())[name] = Abridged(value, kMaxLabelBytes);
+    metric.set_name(sample.family->name);
+    metric.set_value(sample.value);
+    for (const auto& [name, value] : sample.labels) (*metric.mutable_labels())[name] = value;
     bytes += metric.ByteSizeLong();
-    if (--left == 0 || bytes >= kMaxPageBytes) {
+    if (--page_size == 0 || bytes >= kMaxPageBytes) {
       if (!samples.empty()) page.set_next_page_token(EncodeBase64(first.key()));
       break;
     }
@@ -74,7 +62,7 @@ class StatsStream final : public grpc::ServerWriteReactor<v1::GetStatsResponse> 
 
   void StartRound() {
     backend_.Schedule([this] {
-      const grpc::Status status = Collect(backend_, context_, request_.filter(), unsent_);
+      const grpc::Status status = Collect(backend_, context_, request_.filter(), SIZE_MAX, unsent_);
       status.ok() ? WritePage() : Finish(status);
     });
   }
@@ -105,14 +93,14 @@ class StatsStream final : public grpc::ServerWriteReactor<v1::GetStatsResponse> 
 
  private:
   void WritePage() {
-    TakePage(unsent_, request_.filter().page_size(), page_);
+    TakePage(unsent_, PageSizeOf(request_.filter()), page_);
     StartWrite(&page_);
   }
 
   Backend& backend_;
   grpc::CallbackServerContext& context_;
   const v1::WatchStatsRequest& request_;
-  SortedSamples unsent_;
+  MetricSamples unsent_;
   v1::GetStatsResponse page_;
 
   std::mutex mutex_;
@@ -124,9 +112,10 @@ class StatsStream final : public grpc::ServerWriteReactor<v1::GetStatsResponse> 
 
 grpc::Status GetStatsPage(Backend& backend, const grpc::ServerContextBase& context,
                           const v1::GetStatsRequest& request, v1::GetStatsResponse& response) {
-  SortedSamples samples;
-  grpc::Status status = Collect(backend, context, request, samples);
-  TakePage(samples, request.page_size(), response);
+  MetricSamples samples;
+  // One more than fits tells whether there is another page.
+  grpc::Status status = Collect(backend, context, request, PageSizeOf(request) + 1, samples);
+  TakePage(samples, PageSizeOf(request), response);
   return status;
 }
 

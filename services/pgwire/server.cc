@@ -1,5 +1,6 @@
 #include "services/pgwire/server.h"
 
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -76,6 +77,22 @@ bool StartDetachedThread(std::function<void()> work) {
   if (!started) delete argument;
   pthread_attr_destroy(&attributes);
   return started;
+}
+
+Login WithOrigin(Login login, int fd) {
+  login.protocol = "postgresql";
+  sockaddr_storage peer{};
+  socklen_t size = sizeof peer;
+  auto* name = reinterpret_cast<sockaddr*>(&peer);
+  char host[NI_MAXHOST];
+  char port[NI_MAXSERV];
+  if (getpeername(fd, name, &size) == 0 &&
+      getnameinfo(name, size, host, sizeof host, port, sizeof port,
+                  NI_NUMERICHOST | NI_NUMERICSERV) == 0) {
+    login.client_address = host;
+    login.client_port = static_cast<int>(std::strtol(port, nullptr, 10));
+  }
+  return login;
 }
 
 }  // namespace
@@ -191,7 +208,7 @@ Status Server::Converse(int fd, Channel& channel) {
   if (poll_budget_.limit.count() != 0) channel.AllowPolling(poll_budget_);
   Conversation conversation(fd, channel);
   ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
-                   database_.Connect(std::get<Login>(greeting), conversation));
+                   database_.Connect(WithOrigin(std::get<Login>(greeting), fd), conversation));
   const CancelKey key{session->id(), RandomBytes(4)};
   {
     const std::lock_guard lock(mutex_);

@@ -15,8 +15,8 @@ namespace {
 
 constexpr uint64_t kPagesBetweenLooks = 64;
 
-// Keeps the planner's row count in step, unless it is near enough: a catalog change costs every
-// session its plans.
+// Keeps the planner's row count in step, unless it is near enough: new statistics retire the
+// table's plans.
 Status UpdateRowCount(SessionContext& session, const Table& table, const Heap& heap, int64_t rows) {
   constexpr double kTolerance = 0.1;
   const Ref<Statistics> old = session.catalog().StatisticsOf(table.oid);
@@ -29,6 +29,11 @@ Status UpdateRowCount(SessionContext& session, const Table& table, const Heap& h
   statistics.pages = heap.page_count();
   statistics.all_visible_pages = heap.all_visible_page_count();
   return session.catalog().Put(std::move(statistics));
+}
+
+void Announce(SessionContext& session, const Table& table, MaintenanceListener::Kind kind) {
+  if (const MaintenanceListener* listener = session.server().maintenance)
+    listener->MaintenanceEnded(session, table.oid, kind);
 }
 
 }  // namespace
@@ -90,12 +95,14 @@ StatusOr<VacuumResult> VacuumTable(SessionContext& session, const Table& table,
     transaction.UnlockEarly(LockTag::Relation(oid), LockMode::kAccessExclusive);
   transaction.BeginStatement();
   RETURN_IF_ERROR(UpdateRowCount(session, table, *heap, result.live_rows));
+  Announce(session, table, MaintenanceListener::Kind::kVacuum);
   return result;
 }
 
 Status AnalyzeAndNote(SessionContext& session, const Table& table, std::span<const int> columns) {
   session.transaction().BeginStatement();
   RETURN_IF_ERROR(AnalyzeTable(session, table, columns));
+  Announce(session, table, MaintenanceListener::Kind::kAnalyze);
   if (table.file == 0 || !columns.empty()) return OkStatus();
   ASSIGN_OR_RETURN(const std::shared_ptr<Heap> heap, session.store().OpenHeap(table.file));
   heap->activity().changes_since_analyze = 0;

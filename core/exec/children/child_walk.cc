@@ -14,7 +14,7 @@ ChildWalk::ChildWalk(OperatorBuilder& builder, const ChildrenScanNode& node)
 
 Status ChildWalk::Start() {
   if (root_ == nullptr) {
-    ASSIGN_OR_RETURN(root_, node_.children->ChooserFor(session_, node_, *node_.table));
+    ASSIGN_OR_RETURN(root_, node_.children->ChooserFor(session_, node_, node_.table));
   }
   pending_.clear();
   peeked_.clear();
@@ -67,7 +67,7 @@ Status ChildWalk::Load(Oid oid, Child& child) {
   child.table = session_.catalog().Find<Table>(oid);
   if (child.table == nullptr || !HasColumnsOf(node_, *child.table)) return OkStatus();
   if (child.table->is_partitioned()) {
-    ASSIGN_OR_RETURN(child.chooser, node_.children->ChooserFor(session_, node_, *child.table));
+    ASSIGN_OR_RETURN(child.chooser, node_.children->ChooserFor(session_, node_, child.table));
     return OkStatus();
   }
   ASSIGN_OR_RETURN(child.open, OpenTable::Open(session_, child.table));
@@ -84,7 +84,7 @@ void ChildWalk::PushChosen(const ChildChooser& chooser) {
       [&](const ExprPtr& value, bool elements, std::vector<std::string>& keys) {
         return AppendKeys(value, elements, keys).ok();
       },
-      pending_);
+      keys_, pending_);
   std::reverse(pending_.begin() + start, pending_.end());
 }
 

@@ -46,7 +46,7 @@ class ChildWalk {
   OperatorBuilder& builder_;
   SessionContext& session_;
   const ChildrenScanNode& node_;
-  KeyMaker keys_;
+  PruningKeys keys_;
   absl::flat_hash_map<ExprPtr, std::unique_ptr<Program>> programs_;
   std::shared_ptr<const ChildChooser> root_;
   absl::flat_hash_map<Oid, std::unique_ptr<Child>> children_;

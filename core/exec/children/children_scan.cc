@@ -41,8 +41,7 @@ class ChildrenScan final : public Operator {
         builder_(builder),
         session_(builder.session()),
         node_(node),
-        may_share_conditions_(
-            !MakeAnd(node.conditions)->Has(Expr::kIsVolatile | Expr::kHasSubqueries)),
+        may_share_conditions_(builder.SuitsWorkers(node.conditions)),
         walk_(builder, node),
         reader_(StoredWidths(node)),
         gathered_(WidthsOf(RefsOf(node.columns))) {
