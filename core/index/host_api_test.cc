@@ -144,6 +144,66 @@ TEST(IndexRegistryTest, RefusesClashesAndContradictions) {
   EXPECT_EQ(registry.FindMethod("older").value()->probe, nullptr);
 }
 
+// A descriptor from a later version, which has grown by a field.
+template <typename Descriptor>
+struct Grown {
+  explicit Grown(const Descriptor& old) : known(old) { known.size = sizeof *this; }
+
+  Descriptor known;
+  uint64_t added = 0;
+};
+
+TEST(IndexRegistryTest, RefusesWhatOnlyALaterVersionKnows) {
+  TestIndex index({});
+  IndexClient client(index);
+  IndexRegistrations added;
+  const tenon_index_method btree = client.index().method();
+  Grown method(btree);
+  EXPECT_OK(added.AddMethod(&method.known));
+  method.added = 1;
+  EXPECT_EQ(SqlStateOf(added.AddMethod(&method.known)), "0A000");
+
+  tenon_index_method changed = btree;
+  changed.capabilities |= TENON_INDEX_SORTED_BUILD << 1;
+  EXPECT_EQ(SqlStateOf(added.AddMethod(&changed)), "0A000");
+  for (const tenon_index_option option :
+       {tenon_index_option{"a", TENON_OPTION_BOOLEAN + 1}, {.name = "a", .reserved = {0, 1}}}) {
+    changed = btree;
+    changed.option_count = 1;
+    changed.options = &option;
+    EXPECT_EQ(SqlStateOf(added.AddMethod(&changed)), "0A000");
+  }
+
+  tenon_class_operator member = {"~", "int4", 1};
+  Grown operator_class(OperatorClass{0, 0, "x_ops", "x", "int4", &member, 1});
+  EXPECT_OK(added.AddOperatorClass(&operator_class.known));
+  member.flags = TENON_OPERATOR_DISTANCE << 1;
+  EXPECT_EQ(SqlStateOf(added.AddOperatorClass(&operator_class.known)), "0A000");
+  member = {.name = "~", .right_type = "int4", .reserved = {1}};
+  EXPECT_EQ(SqlStateOf(added.AddOperatorClass(&operator_class.known)), "0A000");
+  member = {"~", "int4", 1};
+  operator_class.added = 1;
+  EXPECT_EQ(SqlStateOf(added.AddOperatorClass(&operator_class.known)), "0A000");
+}
+
+TEST(IndexRegistryTest, TakesOneEstimatorForAnOperator) {
+  OperatorEstimator estimator = {sizeof estimator, 0, "~", "int4", "int4"};
+  IndexRegistrations added;
+  EXPECT_EQ(SqlStateOf(added.AddEstimator(&estimator)), "42P17");
+  estimator.estimate = [](tenon_selectivity*) -> tenon_status { return TENON_OK; };
+  ASSERT_OK(added.AddEstimator(&estimator));
+  estimator.right_type = "int8";
+  ASSERT_OK(added.AddEstimator(&estimator));
+  IndexRegistry registry;
+  ASSERT_OK(registry.CheckNames(added));
+  registry.Publish(std::move(added));
+  EXPECT_EQ(registry.EstimatorsOf("~").size(), 2);
+
+  IndexRegistrations again;
+  ASSERT_OK(again.AddEstimator(&estimator));
+  EXPECT_EQ(SqlStateOf(registry.CheckNames(again)), "42710");
+}
+
 TEST(IndexRegistryTest, ValidatesOptions) {
   TestIndex index({});
   IndexClient client(index);

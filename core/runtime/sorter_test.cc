@@ -64,6 +64,33 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{40'000, 1 << 30, UINT64_MAX, false}, Case{9000, 1 << 15, UINT64_MAX, true},
                     Case{9000, 1 << 20, 10, false}, Case{9000, 1 << 15, 2000, true}));
 
+TEST(Sorter, AbsorbsOthersWhetherOrNotTheySpilled) {
+  TestContext context;
+  const Records records = MakeRecords(3000);
+  for (const size_t small_parts : {0, 1, 3}) {
+    Sorter all(context.session, 0);
+    for (size_t part = 0; part < 3; ++part) {
+      Sorter one(context.session, part < small_parts ? 1 << 12 : 1 << 20);
+      for (size_t i = part; i < records.size(); i += 3) {
+        const std::string_view key = records[i].first;
+        const size_t cut = std::min(i % 11, key.size());
+        ASSERT_OK(one.Add(key.substr(0, cut), key.substr(cut), records[i].second));
+      }
+      all.Absorb(one);
+    }
+    ASSERT_OK(all.Finish());
+    EXPECT_EQ(all.spilled(), small_parts > 0);
+    Records read;
+    while (*all.Next()) read.emplace_back(all.key(), all.payload());
+    EXPECT_TRUE(std::is_sorted(read.begin(), read.end(),
+                               [](const auto& a, const auto& b) { return a.first < b.first; }));
+    Records expected = records;
+    std::sort(expected.begin(), expected.end());
+    std::sort(read.begin(), read.end());
+    EXPECT_TRUE(read == expected);
+  }
+}
+
 TEST(Sorter, StopsWhenInterrupted) {
   TestContext context;
   Sorter sorter(context.session, 1 << 30);

@@ -30,6 +30,12 @@ inline std::string AskWith(PgConnection& session, const ForcedPlan& plan, const 
   return session.Ask(settings + sql);
 }
 
+// The rows that the planner expects of a query.
+inline double EstimatedRows(PgConnection& session, const std::string& sql) {
+  const std::string plan = session.Ask("EXPLAIN " + sql);
+  return std::stod(plan.substr(plan.find("rows=") + 5));
+}
+
 }  // namespace tenon::test
 
 #endif  // TENON_TESTS_INDEX_FORCED_PLANS_H_

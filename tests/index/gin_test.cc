@@ -1,5 +1,6 @@
 // gin in a real daemon: seeded random documents and queries, each answer compared with a full scan.
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <random>
 #include <thread>
@@ -45,11 +46,27 @@ class Generator {
   }
 
   std::string Condition() {
-    return Fill(Pick({"doc @> '%d'", "doc ? '%n'", "doc ?| '{%n,%n}'", "doc ?& '{%n,%n,NULL}'",
-                      "doc @? '$%c'", "doc @? 'strict $%c'", "doc @? '$%c ? (%p)'",
-                      "doc @@ '$%c == %s'", "doc @@ '$%c'", "doc @@ 'exists($%c) || %s == $%c'",
-                      "copy @> '%d'", "copy @? '$%c ? (%p)'", "copy @@ '$%c == %s'", "tags @> '%a'",
-                      "tags <@ '%a'", "tags && '%a'", "tags && '%a' AND doc ? '%n'"}));
+    return Fill(Pick({"doc @> '%d'",
+                      "doc ? '%n'",
+                      "doc ?| '{%n,%n}'",
+                      "doc ?& '{%n,%n,NULL}'",
+                      "doc @? '$%c'",
+                      "doc @? 'strict $%c'",
+                      "doc @? '$%c ? (%p)'",
+                      "doc @@ '$%c == %s'",
+                      "doc @@ '$%c'",
+                      "doc @@ 'exists($%c) || %s == $%c'",
+                      "copy @> '%d'",
+                      "copy @? '$%c ? (%p)'",
+                      "copy @@ '$%c == %s'",
+                      "tags @> '%a'",
+                      "tags <@ '%a'",
+                      "tags && '%a'",
+                      "tags && '%a' AND doc ? '%n'",
+                      "'%d' <@ doc",
+                      "'%a' <@ tags",
+                      "'%a' @> tags",
+                      "'%a' && tags"}));
   }
 
  private:
@@ -223,6 +240,65 @@ TEST_F(GinTest, IsChosenOnlyWhereItPaysAndRefusesAPendingList) {
   EXPECT_THAT(Ask(explain), HasSubstr("gin_both"));
   EXPECT_EQ(Ask("CREATE INDEX ON t USING gin (doc) WITH (fastupdate = on)"), "ERROR 22023");
   EXPECT_EQ(Ask("ALTER INDEX gin_both SET (fastupdate = on)"), "ERROR 22023");
+}
+
+// Every row has element 0, one in 10 has element -1 and so on; and each has its own number.
+constexpr char kSkewedRows[] =
+    " SELECT i, ARRAY[0, CASE WHEN i % 10 = 0 THEN -1 END, CASE WHEN i % 100 = 0 THEN -2 END, i]"
+    " FROM generate_series(1, 30000) i";
+
+TEST_F(GinTest, EstimatesEachKeyFromTheIndex) {
+  PgConnection session(server_.dsn());
+  ASSERT_EQ(
+      session.Ask(Cat("CREATE TABLE skewed (n, keys) AS", kSkewedRows,
+                      "; CREATE INDEX gin_skewed ON skewed USING gin (keys); ANALYZE skewed")),
+      "ANALYZE");
+  const std::pair<const char*, double> cases[] = {
+      {"@> '{0}'", 30000},  {"@> '{-1}'", 3000},   {"@> '{-2}'", 300},     {"@> '{77}'", 1},
+      {"@> '{0,-2}'", 300}, {"&& '{1,2,3,4}'", 4}, {"&& '{-1,-2}'", 3000}, {"@> '{}'", 30000}};
+  for (const auto& [condition, rows] : cases) {
+    const std::string query = Cat("SELECT n FROM skewed WHERE keys ", condition);
+    EXPECT_NEAR(std::log2(EstimatedRows(session, query)), std::log2(rows), 0.6) << condition;
+    EXPECT_THAT(session.Ask("EXPLAIN " + query), HasSubstr(rows > 3000 ? "Seq Scan" : "gin_skewed"))
+        << condition;
+  }
+}
+
+TEST_F(GinTest, ACachedPlanGivesWayToARareKeyOnPartitionsToo) {
+  PgConnection session(server_.dsn());
+  ASSERT_EQ(session.Ask(Cat("CREATE TABLE whole (n int, keys int[]) PARTITION BY RANGE (n);"
+                            "CREATE TABLE part PARTITION OF whole DEFAULT; INSERT INTO whole",
+                            kSkewedRows, "; CREATE INDEX ON whole USING gin (keys); ANALYZE")),
+            "ANALYZE");
+  const auto index_scans = [&] {
+    session.Ask("SELECT pg_stat_force_next_flush()");
+    return std::stoi(
+        session.Ask("SELECT idx_scan FROM pg_stat_user_tables WHERE relname = 'part'"));
+  };
+  for (const std::string table : {"part", "whole"}) {
+    ASSERT_EQ(session.Ask(Cat("PREPARE on_", table, " (int) AS SELECT count(*) FROM ", table,
+                              " WHERE keys @> ARRAY[$1]")),
+              "PREPARE");
+    const int before = index_scans();
+    EXPECT_EQ(session.Ask(Cat("EXECUTE on_", table, " (0)")), "30000");
+    EXPECT_EQ(index_scans(), before) << table;
+    EXPECT_EQ(session.Ask(Cat("EXECUTE on_", table, " (77)")), "1");
+    EXPECT_EQ(index_scans(), before + 1) << table;
+  }
+}
+
+TEST_F(GinTest, EstimatesFromTheArgumentWithoutAnIndex) {
+  PgConnection session(server_.dsn());
+  ASSERT_EQ(session.Ask("INSERT INTO t (doc, tags) SELECT '{}', '{}' FROM generate_series(1, 4000);"
+                        "ANALYZE t"),
+            "ANALYZE");
+  const std::pair<const char*, double> cases[] = {
+      {"tags @> '{}'", 4000},  {"tags @> '{1}'", 40}, {"'{1,2}' <@ tags", 10},
+      {"tags && '{1,2}'", 80}, {"doc @> '{}'", 4000}, {"doc @> '{\"a\": [1, 2]}'", 10},
+      {"doc ?| '{a,b}'", 80},  {"doc ?& '{a,b}'", 10}};
+  for (const auto& [condition, rows] : cases) {
+    EXPECT_EQ(EstimatedRows(session, Cat("SELECT n FROM t WHERE ", condition)), rows) << condition;
+  }
 }
 
 }  // namespace

@@ -144,16 +144,32 @@ constexpr tenon_index_method kMethod = {
 
 constexpr Support kInt4Support = {
     [](const void* stored) -> int64_t { return Load<int32_t>(stored); }};
-constexpr tenon_class_operator kOperators[] = {{"~~~", "int4", 1, 0},
+constexpr tenon_class_operator kOperators[] = {{"~~~", "int4", 1, 0, "~~~"},
                                                {"<->", "int4", 2, TENON_OPERATOR_DISTANCE}};
 constexpr tenon_operator_class kClass = {sizeof kClass, 1, "near_ops", "list",       "int4",
                                          kOperators,    2, 0,          &kInt4Support};
+
+// Five of the distinct values. For the test's sake it fails on a negative argument, and gives
+// nonsense for 0.
+tenon_status EstimateNear(tenon_selectivity* question) {
+  if (question->argument == nullptr || question->distinct_values == 0) return TENON_OK;
+  const auto argument = Load<int32_t>(question->argument->data);
+  question->share = argument == 0 ? 1e9 : 5 / question->distinct_values;
+  return argument < 0 ? Raise(question->session, sqlstate::kDataException, "negative") : TENON_OK;
+}
+
+constexpr tenon_estimator kEstimator = {.size = sizeof kEstimator,
+                                        .name = "~~~",
+                                        .left_type = "int4",
+                                        .right_type = "int4",
+                                        .estimate = EstimateNear};
 
 void Init(Registrar& registrar) {
   registrar.Add(ScalarRow{"~~~", "(int4, int4) -> bool", kImmutable, Kernel<IsNear>});
   registrar.Add(ScalarRow{"<->", "(int4, int4) -> int4", kImmutable, Kernel<Distance>});
   registrar.Check(host->index->register_method(registrar.handle(), &kMethod));
   registrar.Check(host->index->register_operator_class(registrar.handle(), &kClass));
+  registrar.Check(host->index->register_estimator(registrar.handle(), &kEstimator));
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ TEST(OperatorClassTest, ScanKeysRechecksDistancesAndOptions) {
   };
   for (const ForcedPlan& plan : {kIndex, kBitmap}) {
     EXPECT_EQ(ask(plan, "SELECT count(*), sum(n) FROM t WHERE n ~~~ 50"), "5|250");
+    EXPECT_EQ(ask(plan, "SELECT count(*), sum(n) FROM t WHERE 50 ~~~ n"), "5|250");
     EXPECT_EQ(ask(plan, "SELECT count(*) FROM t WHERE n ~~~ 50 AND n ~~~ 53"), "2");
     EXPECT_EQ(ask(plan, "SELECT count(*) FROM t WHERE n ~~~ (SELECT NULL::int)"), "0");
   }
@@ -43,6 +44,21 @@ TEST(OperatorClassTest, ScanKeysRechecksDistancesAndOptions) {
   EXPECT_EQ(session.Ask("CREATE INDEX ON t USING list (s near_ops)"), "ERROR 42804");
   EXPECT_EQ(session.Ask("CREATE INDEX ON t USING list (n) WITH (capacity = 501)"), "ERROR 22023");
   EXPECT_EQ(session.Ask("SELECT tenon_check_index('near')"), "ERROR 0A000");
+}
+
+TEST(OperatorClassTest, AnEstimatorNeedsNoIndexAndCannotBreakAQuery) {
+  TestServer server;
+  std::filesystem::copy(BuiltFile("tests/index/list_method.so"), server.plugin_dir());
+  ASSERT_OK(server.Start());
+  PgConnection session(server.dsn());
+  ASSERT_EQ(session.Ask("CREATE TABLE t AS SELECT i % 50 AS n FROM generate_series(1, 1000) i;"
+                        "ANALYZE t"),
+            "ANALYZE");
+  EXPECT_EQ(EstimatedRows(session, "SELECT * FROM t WHERE n ~~~ 7"), 100);
+  EXPECT_EQ(EstimatedRows(session, "SELECT * FROM t WHERE 7 ~~~ n"), 100);
+  EXPECT_EQ(EstimatedRows(session, "SELECT * FROM t WHERE n ~~~ 0"), 1000);
+  EXPECT_EQ(EstimatedRows(session, "SELECT * FROM t WHERE n ~~~ (-1)"), 10);
+  EXPECT_EQ(session.Ask("SELECT count(*) FROM t WHERE n ~~~ (-1)"), "40");
 }
 
 }  // namespace

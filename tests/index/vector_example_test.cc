@@ -191,8 +191,39 @@ TEST_F(VectorExampleTest, IsChosenForAFewNeighboursOnlyAndBuildsPastItsMemory) {
   const std::string explain = "EXPLAIN SELECT id FROM t ORDER BY v <-> " + Point(0);
   EXPECT_THAT(Ask(explain + " LIMIT 10"), HasSubstr("near"));
   EXPECT_THAT(Ask(explain), HasSubstr("Seq Scan"));
+  EXPECT_THAT(Ask(explain + " LIMIT 600"), HasSubstr("Seq Scan"));
+  EXPECT_THAT(Ask(Cat("EXPLAIN SELECT id FROM t ORDER BY ", Point(0), " <-> v LIMIT 10")),
+              HasSubstr("near"));
+  EXPECT_THAT(
+      Ask(Cat("EXPLAIN SELECT id FROM t WHERE id < 20 ORDER BY v <-> ", Point(0), " LIMIT 10")),
+      HasSubstr("Seq Scan"));
+  // So wide a search would read every node.
+  EXPECT_THAT(Ask("BEGIN; SET LOCAL hnsw.ef_search = 1000;" + explain + " LIMIT 10"),
+              HasSubstr("Seq Scan"));
+  EXPECT_EQ(Ask("COMMIT; SHOW hnsw.ef_search"), "20");
   EXPECT_EQ(Ask("SELECT tenon_check_index('near')"), "1200");
   EXPECT_GE(Recall("<->"), 0.9);
+}
+
+TEST_F(VectorExampleTest, SearchesEachPartitionsIndex) {
+  ASSERT_EQ(Ask("DROP TABLE t; CREATE TABLE t (id int, v vector(12)) PARTITION BY RANGE (id);"
+                "CREATE TABLE near_low PARTITION OF t FOR VALUES FROM (0) TO (600);" +
+                CreateIndex("vector_l2_ops") + "; CREATE TABLE near_rest PARTITION OF t DEFAULT;" +
+                InsertPoints(0, 1200) + "; DELETE FROM t WHERE id % 9 = 0"),
+            "DELETE 134");
+  ASSERT_EQ(Ask("VACUUM ANALYZE t"), "VACUUM");
+  int found = 0;
+  for (int i = 0; i < 5; ++i) {
+    const std::string sql = Cat("SELECT id FROM t ORDER BY v <-> ", Point(100000 + i), " LIMIT 10");
+    const std::string plan = Ask("RESET ALL; SET hnsw.ef_search = 20; EXPLAIN " + sql);
+    EXPECT_THAT(plan, HasSubstr("Index Scan"));
+    EXPECT_THAT(plan, Not(HasSubstr("Seq Scan")));
+    const std::vector<std::string> rows = session_->Run(sql, "").rows;
+    const std::string exact = Cat("\n", AskWith(*session_, kSequential, sql), "\n");
+    EXPECT_EQ(rows.size(), 10);
+    for (const std::string& row : rows) found += exact.find(Cat("\n", row, "\n")) != exact.npos;
+  }
+  EXPECT_GE(found, 45);
 }
 
 TEST_F(VectorExampleTest, HidesInvisibleRowsAndReusesWhatVacuumFrees) {

@@ -136,20 +136,24 @@ tenon_status NextMatches(void* handle, tenon_matches* matches) {
   return pages::Guarded(scan.session(), [&] { return scan.Next(*matches); });
 }
 
-// The wanted rows cost the searches that find them, each node on a page of its own. All rows cost
-// the widening searches, a reading of every page and a sort: more than sorting the table, which is
+// A few rows cost the searches that find them, with each node on a page of its own. Many cost the
+// widening searches, a reading of every page and a sort: more than sorting the table, which is
 // exact too.
 tenon_status Estimate(const tenon_index* index, tenon_index_estimate* estimate) {
   return pages::Guarded(index->session, [&] {
     const double rows = std::max(estimate->table_rows, 1.0);
-    const double passes = 2 + 2 * std::log2(rows);
     const std::optional<double> reads =
         NodesRead(static_cast<double>(FirstSearchWidth(index->session)), estimate->matches_wanted,
                   rows, index->options[kM]);
-    estimate->entries_visited = passes * rows;
-    estimate->pages_read = std::max(passes * estimate->index_pages, reads.value_or(0));
-    estimate->startup_share =
-        estimate->distance != nullptr && reads ? *reads / estimate->pages_read : 1;
+    if (estimate->distance != nullptr && reads) {
+      estimate->pages_read = estimate->entries_visited = *reads + rows;
+      estimate->startup_share = *reads / (*reads + rows);
+    } else {
+      const double passes = 2 + 2 * std::log2(rows);
+      estimate->pages_read = passes * estimate->index_pages;
+      estimate->entries_visited = passes * rows;
+      estimate->startup_share = 1;
+    }
     return TENON_OK;
   });
 }
