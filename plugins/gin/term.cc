@@ -40,11 +40,18 @@ class KeyTerm final : public Term {
   }
 
  private:
+  // Positions never descend, and a leaf that is unchanged has lost none of its range.
+  bool IsInLastLeaf(std::string_view position) const {
+    return last_leaf_.view.bytes != nullptr && pages::IsValid(last_leaf_.view) &&
+           (last_leaf_.fence.empty() || position < last_leaf_.fence);
+  }
+
   // Reads the segment that would have `from`, or else the next one in that leaf, if any.
   tenon_status ReadSegment(RowId from) {
     const std::string position = MakePosition(key_, from);
-    for (Place place;;) {
-      TENON_TRY(Descend(file_, position, 0, place));
+    Place& place = last_leaf_;
+    for (;;) {
+      if (!IsInLastLeaf(position)) TENON_TRY(Descend(file_, position, 0, place));
       const pages::OptimisticReads reads;
       const Node leaf(place.view.bytes);
       const auto has_key = [&](uint32_t i) {
@@ -66,22 +73,30 @@ class KeyTerm final : public Term {
 
   pages::File file_;
   const std::string key_;
+  Place last_leaf_;
   std::vector<RowId> rows_;
   size_t next_ = 0;
   RowId unread_ = 0;  // The key has no row between `rows_` and this one.
 };
 
-// The terms take turns to raise the target until all agree on it.
+// Each term in turn must agree to the target, or else raises it and starts the round anew. Those
+// that have raised it most go first, so a common key is only asked about rows that the rare have.
 class Conjunction final : public Term {
  public:
-  explicit Conjunction(Terms terms) : terms_(std::move(terms)) {}
+  explicit Conjunction(Terms terms) {
+    for (auto& term : terms) members_.push_back({std::move(term)});
+  }
 
   tenon_status Seek(RowId target) override {
-    for (size_t i = 0, agreed = 0; agreed < terms_.size() && target != kEndOfRows;) {
-      TENON_TRY(terms_[i]->Seek(target));
-      agreed = terms_[i]->row() == target ? agreed + 1 : 1;
-      target = terms_[i]->row();
-      if (++i == terms_.size()) i = 0;
+    for (size_t i = 0; i < members_.size() && target != kEndOfRows;) {
+      Member& member = members_[i];
+      TENON_TRY(member.term->Seek(target));
+      const RowId row = member.term->row();
+      member.stride += (static_cast<double>(row - target) - member.stride) * kStrideWeight;
+      const bool agrees = i == 0 || row == target;
+      target = row;
+      if (!agrees) MoveForward(i);
+      i = agrees ? i + 1 : 0;
     }
     row_ = target;
     return TENON_OK;
@@ -90,8 +105,10 @@ class Conjunction final : public Term {
   // The keys of one value seldom are independent, so each further term counts half as much as the
   // one before. Of a term's segments, no more are read than the rarest term has rows.
   tenon_status Measure(Survey& survey, Extent& extent) const override {
-    std::vector<Extent> parts(terms_.size());
-    for (size_t i = 0; i < parts.size(); ++i) TENON_TRY(terms_[i]->Measure(survey, parts[i]));
+    std::vector<Extent> parts(members_.size());
+    for (size_t i = 0; i < parts.size(); ++i) {
+      TENON_TRY(members_[i].term->Measure(survey, parts[i]));
+    }
     std::sort(parts.begin(), parts.end(),
               [](const Extent& a, const Extent& b) { return a.rows < b.rows; });
     extent = {.rows = survey.table_rows};
@@ -107,7 +124,20 @@ class Conjunction final : public Term {
   }
 
  private:
-  const Terms terms_;
+  static constexpr double kStrideWeight = 0.125;
+
+  struct Member {
+    std::unique_ptr<Term> term;
+    double stride = 0;  // A moving average of how far it raises a target.
+  };
+
+  void MoveForward(size_t i) {
+    for (; i > 0 && members_[i].stride > members_[i - 1].stride; --i) {
+      std::swap(members_[i], members_[i - 1]);
+    }
+  }
+
+  std::vector<Member> members_;
 };
 
 // Keeps its terms as a heap, with the lowest row on top.
