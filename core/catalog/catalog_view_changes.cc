@@ -162,6 +162,7 @@ void CatalogView::Publish() {
   base_.reset();
   changes_ = {};
   created_.clear();
+  types_.clear();  // The new labels of enums are now committed.
   written_rows_ = {};
 }
 

@@ -37,6 +37,7 @@ struct Field {
 struct EnumLabel {
   std::string label;
   int64_t rank = 0;
+  bool uncommitted = false;  // See TENON_MEMBER_UNCOMMITTED.
 };
 
 // The code of a plugin's type. Its strings are its own, and it lives as long as the registry.

@@ -7,6 +7,7 @@
 
 #include "core/catalog/catalog_view.h"
 #include "core/catalog/registry.h"
+#include "core/runtime/session_context.h"
 #include "core/runtime/type_operations.h"
 #include "core/sql/bind/expression.h"
 
@@ -77,8 +78,25 @@ ExprPtr CastStep(ExprKind kind, TypeRef type, ExprList args, uint32_t site_flags
                  .args = std::move(args)});
 }
 
+// A view keeps the member that a label named.
+StatusOr<Value> ReadLabel(Context& context, const Expr& literal, const Enum& type) {
+  const ViewBinding* frozen = context.FrozenName(literal.offset);
+  for (const EnumMember& member : type.members) {
+    if (frozen != nullptr && member.oid == frozen->oid) return Value::Of(member.rank);
+    if (member.label == literal.value.raw()) context.FreezeName(literal.offset, member.oid);
+  }
+  return At(literal.offset,
+            ParseValue(context.session, context.TypeOf(type.oid).ref(), literal.value.raw()));
+}
+
 // A view keeps the relation that a regclass literal named.
 StatusOr<Value> ReadLiteral(Context& context, const Expr& literal, TypeRef type) {
+  const bool is_in_view = context.defined_view != nullptr || context.origin.view != nullptr;
+  if (is_in_view && context.TypeOf(type.oid).kind == TypeKind::kEnum) {
+    if (const Ref<Enum> labels = context.catalog.Find<Enum>(type.oid)) {
+      return ReadLabel(context, literal, *labels);
+    }
+  }
   const bool names_relation = type.oid == kRegclassOid;
   if (const ViewBinding* frozen = names_relation ? context.FrozenName(literal.offset) : nullptr) {
     return Value::Of(frozen->oid);
@@ -151,6 +169,7 @@ StatusOr<ExprPtr> Convert(Context& context, const ExprPtr& expr, TypeRef to,
     case Path::kRelabel:
       return from == to.oid ? source : Relabel(source, plain);
     case Path::kFunction:
+      context.UsePluginOf(*context.catalog.registry().FindCast(from, to.oid));
       return Finish({.kind = ExprKind::kCall,
                      .notation = Notation::kImplicitCast,
                      .type = plain,
@@ -249,6 +268,7 @@ bool CanCoerce(Context& context, Oid from, Oid to, CastContext cast_context) {
 
 StatusOr<ExprPtr> Coerce(Context& context, const ExprPtr& expr, TypeRef to,
                          CastContext cast_context) {
+  RETURN_IF_ERROR(context.session.CheckInterrupt());
   ExprPtr source = expr;
   if (IsUntyped(expr) && expr->kind == ExprKind::kParameter && to.oid != TENON_OID_UNKNOWN) {
     ASSIGN_OR_RETURN(source, context.InferParameter(expr, to));
@@ -267,6 +287,7 @@ StatusOr<ExprPtr> Coerce(Context& context, const ExprPtr& expr, TypeRef to,
 }
 
 StatusOr<ExprPtr> Assign(Context& context, const ExprPtr& expr, TypeRef to, std::string_view what) {
+  context.NeedType(to.oid);
   if (!CanCoerce(context, expr->type.oid, to.oid, CastContext::kAssignment)) {
     return SqlError(sqlstate::kDatatypeMismatch, what, " is of type ", context.TypeName(to.oid),
                     " but expression is of type ", context.TypeName(expr->type.oid))

@@ -37,6 +37,10 @@ class ViewEditor {
         EditRelation(first, last, *relation, *binding);
       } else if (catalog_.FindType(binding->oid) != nullptr) {
         Replace(first, last, catalog_.FormatType({binding->oid}, false, QuoteName));
+      } else if (const Ref<Enum> type = catalog_.Find<Enum>(binding->oid)) {
+        for (const EnumMember& member : type->members) {
+          if (member.oid == binding->oid) Replace(first, first, QuoteString(member.label));
+        }
       }
     }
     return Cat(text_, std::string_view(view_.query).substr(copied_));

@@ -13,15 +13,21 @@ namespace {
 
 using Rank = int64_t;
 
-std::span<const tenon_member> Labels(const tenon_type_info& type) {
+std::span<const tenon_member* const> Labels(const tenon_type_info& type) {
   return {type.members, type.member_count};
+}
+
+Rank RankOf(Call& call, const tenon_type_info& type, const tenon_member& label) {
+  if ((label.flags & TENON_MEMBER_UNCOMMITTED) == 0) return label.rank;
+  return call.Fail(sqlstate::kUnsafeNewEnumValueUsage, "unsafe use of new value \"", label.name,
+                   "\" of enum type ", type.name, ": commit it first");
 }
 
 Rank Input(Call& call, std::string_view text) {
   const tenon_type_info* type = DescribeBase(call, call.site().result_type);
   if (type == nullptr) return 0;
-  for (const tenon_member& label : Labels(*type)) {
-    if (text == label.name) return label.rank;
+  for (const tenon_member* label : Labels(*type)) {
+    if (text == label->name) return RankOf(call, *type, *label);
   }
   return call.Fail(sqlstate::kInvalidTextRepresentation, "invalid input value for enum ",
                    type->name, ": \"", text, '"');
@@ -35,13 +41,14 @@ Bytes Output(Call& call, Rank rank) {
   const tenon_type_info* type = DescribeBase(call, call.site().arg_types[0]);
   if (type == nullptr) return {};
   const auto labels = Labels(*type);
-  const auto label = std::partition_point(
-      labels.begin(), labels.end(), [&](const tenon_member& member) { return member.rank < rank; });
-  if (label == labels.end() || label->rank != rank) {
+  const auto label =
+      std::partition_point(labels.begin(), labels.end(),
+                           [&](const tenon_member* member) { return member->rank < rank; });
+  if (label == labels.end() || (*label)->rank != rank) {
     return call.Fail(sqlstate::kInvalidBinaryRepresentation,
                      "invalid internal value for enum: ", rank);
   }
-  return call.Copy(label->name);
+  return call.Copy((*label)->name);
 }
 
 template <bool kLast>
@@ -52,16 +59,17 @@ Rank End(Call& call) {
     return call.Fail(sqlstate::kObjectNotInPrerequisiteState, "enum ", type->name,
                      " contains no values");
   }
-  return (kLast ? Labels(*type).back() : Labels(*type).front()).rank;
+  return RankOf(call, *type, kLast ? *Labels(*type).back() : *Labels(*type).front());
 }
 
 Bytes Between(Call& call, std::optional<Rank> first, std::optional<Rank> last) {
   const tenon_type_info* type = DescribeBase(call, call.site().arg_types[0]);
   if (type == nullptr) return {};
   ArrayBuilder range(type->oid, sizeof(Rank));
-  for (const tenon_member& label : Labels(*type)) {
-    if (label.rank >= first.value_or(INT64_MIN) && label.rank <= last.value_or(INT64_MAX)) {
-      range.AddFixed(label.rank);
+  for (const tenon_member* label : Labels(*type)) {
+    if (label->rank >= first.value_or(INT64_MIN) && label->rank <= last.value_or(INT64_MAX)) {
+      range.AddFixed(RankOf(call, *type, *label));
+      if (call.failed()) return {};
     }
   }
   return ArrayResult(call, range);
