@@ -66,8 +66,11 @@ struct Collection {
     if (size == 0) return call.Null();
     Site& site = SiteState<Site>(call);
     if constexpr (kIsBinary<Document>) {
+      // To a jsonb object, JSON's own null is absent too.
+      const bool drops_nulls = kContainer == Kind::kObject && OptionsOf(call).absent_on_null;
       site.writer.Reset().Begin(kContainer);
       ForEach(call, [&](std::string_view key, std::string_view value) {
+        if (drops_nulls && Json(value).is(Kind::kNull)) return;
         kContainer == Kind::kObject ? site.writer.Member(key, Json(value))
                                     : site.writer.Value(Json(value));
       });

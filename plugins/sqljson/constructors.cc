@@ -93,6 +93,13 @@ class Constructor {
     return call.Fail(state, "null value not allowed for object key");
   }
 
+  // To a jsonb object, JSON's own null is absent too.
+  static bool IsJsonNull(Oid type, std::string_view value) {
+    if (!kIsBinary<Document>) return false;
+    if (type == kJsonbOid) return Json(value).is(Kind::kNull);
+    return type == kJsonOid && value.substr(value.find_first_not_of(" \t\r\n")).starts_with('n');
+  }
+
   Bytes Convert(Call& call, Raw value, TextWriter::Punctuation punctuation) {
     Start(punctuation);
     return encoder_.Write(call, call.site().arg_types[0], value.bytes, writer_)
@@ -127,7 +134,7 @@ class Constructor {
       std::string_view key;
       if (!encoder_.KeyOf(call, args.type(i), *stored_key, key)) return {};
       if (unique && !seen.emplace(key).second) return Report(call, kDuplicateKey);
-      if (absent_on_null && !args[i + 1]) continue;
+      if (absent_on_null && (!args[i + 1] || IsJsonNull(args.type(i + 1), *args[i + 1]))) continue;
       writer_.Key(key);
       if (!encoder_.Write(call, args.type(i + 1), args[i + 1], writer_)) return {};
     }

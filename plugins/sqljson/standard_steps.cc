@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "plugins/lib/calendar/ascii.h"
 #include "plugins/lib/calendar/print.h"
 #include "plugins/sqljson/encoder.h"
 #include "plugins/sqljson/path/evaluator.h"
@@ -33,13 +34,22 @@ class PathSteps {
     auto* const values = Values<Bytes>(result);
     for (const uint32_t row : rows) {
       Json item(View(ValueAt<Bytes>(documents, row)));
-      if (root != nullptr && Evaluator::FollowKeys(root->next, item) && item.kind() > Kind::kNull &&
-          item.kind() < Kind::kArray) {
+      const Step* rest = root != nullptr ? Evaluator::FollowKeys(root->next, item) : nullptr;
+      const bool is_found = root != nullptr && rest == nullptr;
+      if (is_found && item.kind() > Kind::kNull && item.kind() < Kind::kArray) [[likely]] {
         values[row] = MakeBytes(item.bytes());
         continue;
       }
       call.BeginRow(row);
-      values[row] = AnyValue(call);
+      if (is_found) {
+        values[row] = Scalar(call, item);
+      } else if (rest != nullptr && rest->op == Op::kKey && !item.is(Kind::kArray)) {
+        values[row] = evaluator_.path().lax
+                          ? NoItem(call)
+                          : static_cast<Bytes>(Report(call, Evaluator::MissingKey(*rest, item)));
+      } else {
+        values[row] = AnyValue(call);
+      }
       if (call.failed() && !call.SettleRow(result)) return;
     }
   }
@@ -91,13 +101,19 @@ class PathSteps {
     if (!Collect(call)) return {};
     const std::vector<Json>& items = evaluator_.items();
     if (items.empty()) return NoItem(call);
-    if (items.size() > 1 || IsContainer(items[0].kind())) {
-      return call.Fail(
-          items.size() > 1 ? sqlstate::kMoreThanOneSqlJsonItem : sqlstate::kSqlJsonScalarRequired,
-          "JSON path expression in JSON_VALUE must return single scalar item");
-    }
-    return items[0].is(Kind::kNull) ? static_cast<Bytes>(call.Null())
-                                    : Share(call, items[0].bytes(), call.RawArg(0));
+    if (items.size() > 1) return NoScalar(call, sqlstate::kMoreThanOneSqlJsonItem);
+    return Scalar(call, items[0]);
+  }
+
+  static Bytes Scalar(Call& call, Json item) {
+    if (IsContainer(item.kind())) return NoScalar(call, sqlstate::kSqlJsonScalarRequired);
+    if (item.is(Kind::kNull)) return call.Null();
+    return Share(call, item.bytes(), call.RawArg(0));
+  }
+
+  static Failure NoScalar(Call& call, const char* state) {
+    return Report(call,
+                  {state, "JSON path expression in JSON_VALUE must return single scalar item"});
   }
 
   Evaluator evaluator_;
@@ -197,18 +213,42 @@ bool IsMark(std::string_view item) {
 }
 Bytes FailureMark() { return MakeBytes(Json::Of(Kind::kFailed).bytes()); }
 
-// The shortcuts give NULL for an item that has to go by way of its text.
+Failure BadSyntax(Call& call, const char* type, std::string_view text) {
+  if (call.Caught()) return {};
+  return call.Abort(sqlstate::kInvalidTextRepresentation,
+                    Cat("invalid input syntax for type ", type, ": \"", text, '"'));
+}
+
+// A string that starts with a letter, and cannot be NaN or an infinity.
+bool IsWord(Json item) {
+  if (!item.is(Kind::kString)) return false;
+  const std::string_view text = item.string();
+  const std::string_view start = text.substr(0, 3);
+  return calendar::IsAlpha(calendar::Peek(text)) && !calendar::SameIgnoringCase(start, "nan") &&
+         !calendar::SameIgnoringCase(start, "inf");
+}
+
+// The shortcuts give NULL for an item that has to go by way of its text. They know the commonest
+// errors themselves, so that ON ERROR costs little more than a result.
 template <typename T>
 T ExactInteger(Call& call, std::string_view stored) {
+  const char* type = sizeof(T) == 2 ? "smallint" : sizeof(T) == 4 ? "integer" : "bigint";
   const Json item(stored);
   const Bytes number = item.stored_number();
-  if (!item.is(Kind::kNumber) || decimal::FormByte(number) != 0) return call.Null();
+  if (!item.is(Kind::kNumber) || decimal::FormByte(number) != 0) [[unlikely]] {
+    if (IsWord(item)) return BadSyntax(call, type, item.string());
+    return call.Null();
+  }
   const int64_t value = decimal::LoadSmall(number).coefficient;
-  return std::in_range<T>(value) ? static_cast<T>(value) : static_cast<T>(call.Null());
+  if (std::in_range<T>(value)) return static_cast<T>(value);
+  if (call.Caught()) return 0;
+  return call.Abort(sqlstate::kNumericValueOutOfRange,
+                    Cat("value \"", value, "\" is out of range for type ", type));
 }
 Bytes ExactNumeric(Call& call, std::string_view stored) {
-  return Json(stored).is(Kind::kNumber) ? Json(stored).stored_number()
-                                        : static_cast<Bytes>(call.Null());
+  const Json item(stored);
+  if (item.is(Kind::kNumber)) return item.stored_number();
+  return IsWord(item) ? BadSyntax(call, "numeric", item.string()) : call.Null();
 }
 bool ExactBool(Call& call, std::string_view stored) {
   return IsBoolean(Json(stored).kind()) ? Json(stored).is(Kind::kTrue)
@@ -296,10 +336,10 @@ constexpr ScalarRow kOtherSteps[] = {
     {"sqljson_failure", "() -> jsonb", kNeverFails, Kernel<FailureMark>},
     {"sqljson_is_failure", "(jsonb) -> bool", kNeverFails, Kernel<IsMark<Kind::kFailed>>},
     {"sqljson_is_empty", "(jsonb) -> bool", kNeverFails, Kernel<IsMark<Kind::kNoItem>>},
-    {"sqljson_item_int2", "(jsonb) -> int2", kNeverFails, Kernel<ExactInteger<int16_t>>},
-    {"sqljson_item_int4", "(jsonb) -> int4", kNeverFails, Kernel<ExactInteger<int32_t>>},
-    {"sqljson_item_int8", "(jsonb) -> int8", kNeverFails, Kernel<ExactInteger<int64_t>>},
-    {"sqljson_item_numeric", "(jsonb) -> numeric", kNeverFails, Kernel<ExactNumeric>},
+    {"sqljson_item_int2", "(jsonb) -> int2", kImmutable, Kernel<ExactInteger<int16_t>>},
+    {"sqljson_item_int4", "(jsonb) -> int4", kImmutable, Kernel<ExactInteger<int32_t>>},
+    {"sqljson_item_int8", "(jsonb) -> int8", kImmutable, Kernel<ExactInteger<int64_t>>},
+    {"sqljson_item_numeric", "(jsonb) -> numeric", kImmutable, Kernel<ExactNumeric>},
     {"sqljson_item_bool", "(jsonb) -> bool", kNeverFails, Kernel<ExactBool>},
     {"sqljson_item_text", "(jsonb) -> text", kNeverFails, Kernel<&Items::Text>},
     {"sqljson_item_jsonb", "(jsonb) -> jsonb", kNeverFails, Kernel<&Items::Jsonb>},

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include "plugins/lib/calendar/ascii.h"
@@ -84,19 +85,29 @@ constexpr Keyword kKeywords[] = {
     {"-infinity", Keyword::kSpecial, kEarly},
 };
 
-bool IsNameOrItsStart(std::string_view word, std::string_view name) {
-  return SameIgnoringCase(word, word.size() == 3 ? name.substr(0, 3) : name);
+// The first eight bytes in lower case, in which all keywords differ.
+uint64_t Fingerprint(std::string_view word) {
+  uint64_t packed = 0;
+  for (const char c : word.substr(0, sizeof packed)) {
+    packed = packed << 8 | static_cast<uint8_t>(Lower(c));
+  }
+  return packed;
 }
 
 std::optional<Keyword> FindKeyword(std::string_view word) {
-  for (const Keyword& keyword : kKeywords) {
-    if (SameIgnoringCase(word, keyword.text)) return keyword;
-  }
-  for (int i = 0; i < 12; ++i) {
-    if (IsNameOrItsStart(word, kMonthNames[i])) return Keyword{word, Keyword::kMonth, i + 1};
-    if (i < 7 && IsNameOrItsStart(word, kWeekdayNames[i])) return Keyword{word, Keyword::kWeekday};
-  }
-  return std::nullopt;
+  static const auto& keywords = *[] {
+    auto* table = new std::unordered_map<uint64_t, Keyword>;
+    const auto add = [&](const Keyword& each) { table->emplace(Fingerprint(each.text), each); };
+    for (const Keyword& keyword : kKeywords) add(keyword);
+    for (const size_t length : {size_t{3}, std::string_view::npos}) {
+      for (int i = 0; i < 12; ++i) add({kMonthNames[i].substr(0, length), Keyword::kMonth, i + 1});
+      for (int i = 0; i < 7; ++i) add({kWeekdayNames[i].substr(0, length), Keyword::kWeekday});
+    }
+    return table;
+  }();
+  const auto found = keywords.find(Fingerprint(word));
+  if (found == keywords.end() || !SameIgnoringCase(word, found->second.text)) return std::nullopt;
+  return found->second;
 }
 
 int DigitsOf(std::string_view text) {
@@ -337,6 +348,7 @@ class Decoder {
 
   Problem DecodeWord(std::string_view word) {
     if (const std::optional<Keyword> keyword = FindKeyword(word)) return DecodeKeyword(*keyword);
+    if (tokens_.size() == 1) return Problem::kSyntax;  // Even if it is a zone.
     if (const auto zone = ZoneReference::FromAbbreviation(word, context_.zone)) {
       zone_ = zone;
       parts_ = kZonePart;
@@ -466,6 +478,11 @@ Fault Describe(Problem problem, const char* syntax_message, std::string_view tex
 
 Checked<Timestamp> ParseInstant(std::string_view text, const Context& context, bool zoned,
                                 const char* syntax_message) {
+  if (const std::optional<IsoInstant> plain = ParseIsoInstant(text)) {
+    if (!zoned) return plain->local;
+    return plain->local -
+           (plain->offset ? *plain->offset : context.zone.OffsetOfLocal(plain->local)) * kSecond;
+  }
   Decoder decoder(context, false);
   CALENDAR_TRY(Describe(decoder.Decode(text), syntax_message, text));
   if (decoder.special() >= kLate) return decoder.special() == kLate ? kInfinity : kMinusInfinity;
@@ -477,9 +494,8 @@ Checked<Timestamp> ParseInstant(std::string_view text, const Context& context, b
   return result;
 }
 
-}  // namespace
-
-std::optional<Date> ParseIsoDate(std::string_view text) {
+// The numbers of YYYY-MM-DD, which need not make a date.
+std::optional<CivilDay> ScanIsoDate(std::string_view text) {
   if (text.size() != 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
   bool digits = true;
   const auto pair = [&](size_t at) {
@@ -487,14 +503,20 @@ std::optional<Date> ParseIsoDate(std::string_view text) {
     return (text[at] - '0') * 10 + text[at + 1] - '0';
   };
   const CivilDay day = {pair(0) * 100 + pair(2), pair(5), pair(8)};
-  if (!digits || day.year == 0 || day.month < 1 || day.month > 12 || day.day < 1 ||
-      day.day > DaysInMonth(day.year, day.month)) {
-    return std::nullopt;
-  }
-  return static_cast<Date>(DaysOf(day));
+  return digits ? std::optional(day) : std::nullopt;
 }
 
+bool Exists(const CivilDay& day) {
+  return day.year != 0 && day.month >= 1 && day.month <= 12 && day.day >= 1 &&
+         day.day <= DaysInMonth(day.year, day.month);
+}
+
+}  // namespace
+
 Checked<Date> ParseDate(std::string_view text, const Context& context) {
+  if (const std::optional<CivilDay> day = ScanIsoDate(text); day && !Exists(*day)) {
+    return Describe(Problem::kFieldRange, "", text);
+  }
   Decoder decoder(context, false);
   CALENDAR_TRY(Describe(decoder.Decode(text), "invalid input syntax for type date: \"%s\"", text));
   if (decoder.special() >= kLate)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -16,6 +15,7 @@
 #include "absl/time/time.h"
 #include "plugins/lib/calendar/abbreviations.h"
 #include "plugins/lib/calendar/ascii.h"
+#include "plugins/lib/calendar/zone_files.h"
 
 namespace tenon::calendar {
 
@@ -38,25 +38,6 @@ constexpr size_t kMaxNameBytes = 255;
 ZoneState StateAt(const absl::TimeZone& rules, absl::Time at) {
   const absl::TimeZone::CivilInfo info = rules.At(at);
   return {info.offset, info.is_dst, info.zone_abbr};
-}
-
-// The path of the zone file called `name` in any case. Only entries of the database's own folders
-// match, so no name reaches another file.
-std::optional<std::filesystem::path> ZoneFile(std::string_view name) {
-  const char* folder = std::getenv("TZDIR");
-  std::filesystem::path path = folder != nullptr ? folder : "/usr/share/zoneinfo";
-  do {
-    const std::string_view part = TakeWhile(name, [](char c) { return c != '/'; });
-    std::error_code error;
-    std::filesystem::directory_iterator entry(path, error);
-    const std::filesystem::directory_iterator end;
-    while (entry != end && !SameIgnoringCase(entry->path().filename().native(), part)) {
-      entry.increment(error);
-    }
-    if (entry == end) return std::nullopt;
-    path = entry->path();
-  } while (Take(name, '/'));
-  return path;
 }
 
 const NamedZone* LoadNamed(std::string_view name) {

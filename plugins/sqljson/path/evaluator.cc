@@ -134,11 +134,9 @@ Evaluator::Flow Evaluator::Dispatch(const Step& step, Json item) {
     case Op::kKey:
       if (const std::optional<Json> value = item.Find(step.text))
         return Continue(step.next, *value);
-      return Mismatch(sqlstate::kSqlJsonMemberNotFound,
-                      item.is(Kind::kObject)
-                          ? "JSON object does not contain key \"%s\""
-                          : "jsonpath member accessor can only be applied to an object",
-                      step.text);
+      if (forgiving_) return Flow::kGoOn;
+      fault_ = MissingKey(step, item);
+      return Flow::kError;
     case Op::kAnyKey:
       if (item.is(Kind::kObject)) return EachPart(step.next, item);
       return Mismatch(sqlstate::kSqlJsonObjectNotFound,
@@ -200,8 +198,6 @@ Evaluator::Flow Evaluator::Descend(const Step& step, Json item, uint32_t level) 
 Evaluator::Flow Evaluator::Variable(const Step& step) {
   if (const std::optional<Json> value = variables_.Find(step.text))
     return Continue(step.next, *value);
-  // The operators @? and @@ have no variables at all, and read each as null.
-  if (variables_.is(Kind::kNull)) return Continue(step.next, Json());
   call_->Abort(sqlstate::kUndefinedObject,
                Cat("could not find jsonpath variable ", Quoted(step.text)));
   return Flow::kError;

@@ -35,15 +35,22 @@ class Evaluator {
   const std::vector<Json>& items() const { return items_; }
   const Fault& fault() const { return fault_; }
 
-  // Follows a chain of plain keys from `item`. False if the chain has another step, or does not
-  // lead through objects that have the keys.
-  [[gnu::always_inline]] static bool FollowKeys(const Step* step, Json& item) {
-    for (; step != nullptr; step = step->next) {
-      const std::optional<Json> value = step->op == Op::kKey ? item.Find(step->text) : std::nullopt;
-      if (!value) return false;
+  // Follows plain keys from `item` as far as they lead. Gives the first step not taken, or null.
+  [[gnu::always_inline]] static const Step* FollowKeys(const Step* step, Json& item) {
+    for (; step != nullptr && step->op == Op::kKey; step = step->next) {
+      const std::optional<Json> value = item.Find(step->text);
+      if (!value) break;
       item = *value;
     }
-    return true;
+    return step;
+  }
+
+  // Strict mode's error where `item` lacks the key of `step`.
+  static Fault MissingKey(const Step& step, Json item) {
+    return {sqlstate::kSqlJsonMemberNotFound,
+            item.is(Kind::kObject) ? "JSON object does not contain key \"%s\""
+                                   : "jsonpath member accessor can only be applied to an object",
+            step.text};
   }
 
  private:

@@ -28,7 +28,7 @@ bool Satisfies(Op op, int order) {
 [[gnu::always_inline]] inline bool PlainOperand(const Step* step, Json current, Json& value) {
   if (step == nullptr || (step->op != Op::kCurrent && step->op != Op::kLiteral)) return false;
   value = step->op == Op::kCurrent ? current : step->literal();
-  return Evaluator::FollowKeys(step->next, value) && !value.is(Kind::kArray);
+  return Evaluator::FollowKeys(step->next, value) == nullptr && !value.is(Kind::kArray);
 }
 
 }  // namespace
