@@ -37,26 +37,37 @@ class Json : public testing::Test {
 };
 
 TEST_F(Json, EveryClauseBecomesStepsOfOneProgram) {
-  const std::string plan = Ask(R"(EXPLAIN (VERBOSE, STEPS, COSTS OFF) SELECT
+  const std::string plan = Ask(R"(EXPLAIN (VERBOSE, COSTS OFF) SELECT
       JSON_VALUE(doc, '$.a[$n]' PASSING id AS n RETURNING int
                  DEFAULT pg_backend_pid() ON EMPTY DEFAULT random() ON ERROR),
       JSON_QUERY(doc, '$.b' RETURNING int[] WITH CONDITIONAL WRAPPER EMPTY ARRAY ON EMPTY),
       JSON_QUERY(doc, '$.c' RETURNING varchar(3) OMIT QUOTES ERROR ON EMPTY ERROR ON ERROR),
-      JSON_EXISTS(doc, '$.d' UNKNOWN ON ERROR) FROM docs)");
+      JSON_EXISTS(doc, '$.d' UNKNOWN ON ERROR), doc::text IS JSON OBJECT WITH UNIQUE KEYS,
+      JSON_SERIALIZE(JSON(doc::text WITH UNIQUE KEYS)),
+      JSON_OBJECT('a' : JSON_ARRAY(JSON_SCALAR(id)) ABSENT ON NULL) FROM docs)");
   const size_t start = plan.find("Steps:");
   ASSERT_NE(start, std::string::npos) << plan;
   EXPECT_EQ(start, plan.rfind("Steps:"));
   for (const char* step : {"sqljson_variables", "sqljson_value", "sqljson_query", "sqljson_exists",
                            "sqljson_item_int4", "input", "sqljson_populate", "sqljson_unquote",
-                           "pg_backend_pid", "random"}) {
+                           "sqljson_is", "sqljson_parse_unique", "pg_backend_pid", "random"}) {
     EXPECT_THAT(plan.substr(start), HasSubstr(Cat(" = ", step, '(')));
   }
 }
 
 TEST_F(Json, OnlyTheCoercionNeededIsBuilt) {
-  EXPECT_THAT(Ask("EXPLAIN (VERBOSE, STEPS) SELECT JSON_VALUE(doc, '$.a') FROM docs"),
+  EXPECT_THAT(Ask("EXPLAIN (VERBOSE) SELECT JSON_VALUE(doc, '$.a') FROM docs"),
               AllOf(HasSubstr("sqljson_item_text("), Not(HasSubstr("input(")),
                     Not(HasSubstr("sqljson_is_empty("))));
+}
+
+TEST_F(Json, StepsAreListedForAggregatesAndSubqueriesUnlessTurnedOff) {
+  const std::string query =
+      "SELECT sum(JSON_VALUE(doc, '$.a' RETURNING int) + (SELECT 1)) FROM docs";
+  EXPECT_THAT(Ask("EXPLAIN (VERBOSE) " + query),
+              AllOf(HasSubstr("Argument Steps:\n"), HasSubstr(" = sqljson_value(")));
+  EXPECT_THAT(Ask("EXPLAIN (VERBOSE, STEPS OFF) " + query),
+              AllOf(HasSubstr("Output:"), Not(HasSubstr("Steps:"))));
 }
 
 TEST_F(Json, AnIndexOnAnExpressionIsUsed) {

@@ -11,6 +11,7 @@
 #include "core/exec/execution.h"
 #include "core/plan/child_plans.h"
 #include "core/plan/physical.h"
+#include "core/runtime/function_call.h"
 #include "core/runtime/session_context.h"
 #include "core/sql/tree/modification.h"
 #include "core/sql/tree/program.h"
@@ -39,6 +40,10 @@ std::string_view JoinWord(JoinType type) {
       return " Semi";
     case JoinType::kAnti:
       return " Anti";
+    case JoinType::kRightSemi:
+      return " Right Semi";
+    case JoinType::kRightAnti:
+      return " Right Anti";
   }
   return "";
 }
@@ -68,13 +73,15 @@ std::string SetOperationTitle(SetOperator op) {
 // Gives every parameter and outer column as a NULL: enough to compile a program and list it.
 class ListingScope final : public ProgramScope {
  public:
-  explicit ListingScope(const ExprList& exprs) {
+  ListingScope(SessionContext& session, const ExprList& exprs) : session_(session) {
     for (const ExprPtr& expr : exprs) Note(*expr);
   }
   StatusOr<const Vector*> Parameter(uint32_t index) override { return &parameters_.at(index); }
   StatusOr<const Vector*> OuterColumn(ColumnId id) override { return &columns_.at(id); }
-  StatusOr<std::unique_ptr<FunctionCall>> OpenSubquery(const Expr&) override {
-    return NotSupported("listing the steps of a subquery");
+  StatusOr<std::unique_ptr<FunctionCall>> OpenSubquery(const Expr& subquery) override {
+    CallSite site{.result = subquery.type};
+    for (const ExprPtr& arg : subquery.args) site.args.push_back(arg->type);
+    return std::make_unique<FunctionCall>(session_, std::move(site));
   }
 
  private:
@@ -84,9 +91,23 @@ class ListingScope final : public ProgramScope {
     for (const ExprPtr& arg : expr.args) Note(*arg);
   }
 
+  SessionContext& session_;
   std::map<uint32_t, Constant> parameters_;
   std::map<ColumnId, Constant> columns_;
 };
+
+// What a node computes for every row of its input.
+ExprList ComputedBy(const Node& node) {
+  if (node.kind == NodeKind::kProject) return node.As<ProjectNode>().exprs;
+  ExprList exprs;
+  if (node.kind != NodeKind::kAggregate) return exprs;
+  for (const AggregateNode::Key& key : node.As<AggregateNode>().keys) exprs.push_back(key.expr);
+  for (const AggregateCall& aggregate : node.As<AggregateNode>().aggregates) {
+    const ExprList args = aggregate.filter ? ExprList{aggregate.filter} : aggregate.call->args;
+    exprs.insert(exprs.end(), args.begin(), args.end());
+  }
+  return exprs;
+}
 
 class PlanPrinter {
  public:
@@ -109,7 +130,7 @@ class PlanPrinter {
     if (options_.verbose) Detail(inner, "Output", names_.List(ReferencesTo(top.output)));
     for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
       Details(**part, inner);
-      if (options_.steps) ListSteps(**part, inner);
+      if (options_.steps.value_or(options_.verbose)) ListSteps(**part, inner);
     }
     for (const Node* part : parts) RETURN_IF_ERROR(PrintCtes(*part, inner));
     RETURN_IF_ERROR(PrintInputs(node, inner));
@@ -316,10 +337,12 @@ class PlanPrinter {
     ExprList conditions = access != nullptr ? access->conditions : ExprList();
     if (node.kind == NodeKind::kTableScan) conditions = node.As<TableScanNode>().conditions;
     if (node.kind == NodeKind::kFilter) conditions = node.As<FilterNode>().conditions;
-    const ExprList outputs =
-        node.kind == NodeKind::kProject ? node.As<ProjectNode>().exprs : ExprList();
+    if (node.kind == NodeKind::kJoin) conditions = node.As<JoinNode>().conditions;
+    if (node.kind == NodeKind::kIndexJoin) conditions = node.As<IndexJoinNode>().conditions;
+    const ExprList outputs = ComputedBy(node);
     const ExprList& exprs = outputs.empty() ? conditions : outputs;
-    if (exprs.empty()) return;
+    const auto is_column = [](const ExprPtr& expr) { return expr->kind == ExprKind::kColumn; };
+    if (std::all_of(exprs.begin(), exprs.end(), is_column)) return;
     std::vector<ColumnRef> input;
     for (const ExprPtr& expr : exprs) {
       ForEachColumn(*expr, [&](const Expr& column) {
@@ -327,9 +350,11 @@ class PlanPrinter {
       });
     }
     input = ColumnSet(input).Choose(input);
-    ListingScope scope(exprs);
+    ListingScope scope(session_, exprs);
     const auto program = Program::Compile(session_, {input, conditions, outputs, &scope, 1});
-    const std::string_view label = outputs.empty() ? "Filter Steps" : "Output Steps";
+    const std::string_view label = outputs.empty()                   ? "Filter Steps"
+                                   : node.kind == NodeKind::kProject ? "Output Steps"
+                                                                     : "Argument Steps";
     if (!program.ok()) return Detail(indent, label, ReportOf(program.status()).message);
     lines.push_back(Cat(std::string(indent, ' '), label, ":"));
     for (std::string_view rest = (*program)->Listing(); !rest.empty();) {
@@ -350,24 +375,26 @@ class PlanPrinter {
   }
 
   // The tables that the values known now do not rule out, each locked.
-  Status ChooseChildren(const ChildrenScanNode& scan, const Table& table,
+  Status ChooseChildren(const ChildrenScanNode& scan, const Ref<Table>& table,
                         std::vector<Ref<Table>>& chosen) {
     PlanContext context(session_, {.parameters = parameters_}, 0);
     ASSIGN_OR_RETURN(const auto chooser, scan.children->ChooserFor(session_, scan, table));
+    PruningKeys maker(session_);
     std::vector<Oid> oids;
     chooser->Choose(
         [&](const ExprPtr& expr, bool elements, std::vector<std::string>& keys) {
           const std::optional<Value> value = context.Peek(expr);
-          return value && context.AppendKeys(expr->type, *value, elements, keys);
+          return value &&
+                 maker.Append(expr->type, Constant(expr->type.width, *value), elements, keys).ok();
         },
-        oids);
+        maker, oids);
     for (const Oid oid : oids) {
       ASSIGN_OR_RETURN(const Ref<CatalogObject> locked,
                        session_.catalog().Lock(oid, LockMode::kAccessShare));
       Ref<Table> child = RefAs<Table>(locked);
       if (child == nullptr || !HasColumnsOf(scan, *child)) continue;
       if (child->is_partitioned()) {
-        RETURN_IF_ERROR(ChooseChildren(scan, *child, chosen));
+        RETURN_IF_ERROR(ChooseChildren(scan, child, chosen));
       } else {
         chosen.push_back(std::move(child));
       }
@@ -377,7 +404,7 @@ class PlanPrinter {
 
   Status PrintChildren(const ChildrenScanNode& scan, size_t indent) {
     std::vector<Ref<Table>> children;
-    RETURN_IF_ERROR(ChooseChildren(scan, *scan.table, children));
+    RETURN_IF_ERROR(ChooseChildren(scan, scan.table, children));
     if (children.size() > kMaxChildrenShown) {
       Detail(indent, "Children Not Shown", Cat(children.size() - kMaxChildrenShown));
       children.resize(kMaxChildrenShown);

@@ -24,7 +24,7 @@ struct ExplainOptions {
   bool analyze = false;
   bool verbose = false;
   bool costs = true;
-  bool steps = false;          // List the evaluator's steps too.
+  std::optional<bool> steps;   // List the evaluator's steps too. Follows `verbose` unless set.
   std::optional<bool> timing;  // Both follow `analyze` unless set.
   std::optional<bool> summary;
 };
