@@ -4,8 +4,10 @@
 
 #include "core/catalog/catalog_view.h"
 #include "core/catalog/registry.h"
+#include "core/sql/bind/absent_features.h"
 #include "core/sql/bind/coercion.h"
 #include "core/sql/bind/expression.h"
+#include "core/sql/bind/function_aliases.h"
 #include "core/sql/bind/overload.h"
 
 namespace tenon::binding {
@@ -108,12 +110,20 @@ Status CheckDecorations(const ast::FunctionCall& syntax, const Function& functio
   }
 }
 
+ExprPtr Spelled(const ExprPtr& call, const std::string& spelling) {
+  if (spelling.empty()) return call;
+  Expr copy = *call;
+  copy.spelling = spelling;
+  return Finish(std::move(copy));
+}
+
 StatusOr<ExprPtr> BindAnyCall(Scope& scope, const ast::FunctionCall& syntax, bool in_from) {
   Context& context = scope.context;
   ASSIGN_OR_RETURN(ExprList args, BindEach(scope, syntax.arguments));
   if (syntax.within_group) return BindOrderedSetCall(scope, syntax, std::move(args));
-  const bool may_be_other =
-      args.size() == 1 && IsPlain(syntax) && !syntax.variadic && syntax.argument_names.empty();
+  const bool has_plain_arguments =
+      IsPlain(syntax) && !syntax.variadic && syntax.argument_names.empty();
+  const bool may_be_other = args.size() == 1 && has_plain_arguments;
   if (may_be_other) {
     ASSIGN_OR_RETURN(const ExprPtr other, OtherMeaning(context, syntax.name, args[0]));
     if (other != nullptr) return other;
@@ -123,11 +133,17 @@ StatusOr<ExprPtr> BindAnyCall(Scope& scope, const ast::FunctionCall& syntax, boo
                                         {syntax.argument_names, syntax.variadic, syntax.offset});
   if (!call.ok()) {
     const ExprPtr field = may_be_other ? FindField(context, args[0], syntax.name.name) : nullptr;
-    return field != nullptr ? field : call;
+    if (field != nullptr) return field;
+    if (!context.catalog.registry().FindFunctions(syntax.name.name).empty()) return call;
+    RETURN_IF_ERROR(RefuseAbsentFunction(syntax.name.name));
+    if (!has_plain_arguments) return call;
+    ASSIGN_OR_RETURN(const ExprPtr aliased,
+                     CallAlias(context, syntax.name.name, std::move(args), syntax.offset));
+    return aliased != nullptr ? aliased : call;
   }
   const Function& function = *(*call)->function;
   RETURN_IF_ERROR(CheckDecorations(syntax, function));
-  if (function.kind == FunctionKind::kScalar) return call;
+  if (function.kind == FunctionKind::kScalar) return Spelled(*call, syntax.spelling);
   if (function.kind == FunctionKind::kTable) return in_from ? call : AddSetFunction(scope, *call);
   return AddAggregate(
       scope, *call, {syntax.distinct, syntax.order_by, syntax.filter, syntax.over, syntax.offset});

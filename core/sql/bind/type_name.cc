@@ -5,20 +5,16 @@
 #include <vector>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/catalog/registry.h"
 #include "core/runtime/session_context.h"
+#include "core/sql/bind/absent_features.h"
 #include "core/sql/bind/coercion.h"
 #include "core/sql/parse/parser.h"
 
 namespace tenon {
 namespace binding {
 namespace {
-
-// PostgreSQL's types that are out of scope, unless a plugin brings them.
-constexpr std::string_view kAbsentTypes[] = {
-    "bit",     "box",     "cidr",    "circle",    "daterange", "inet",     "int4range", "int8range",
-    "line",    "lseg",    "macaddr", "macaddr8",  "money",     "numrange", "path",      "point",
-    "polygon", "tsquery", "tsrange", "tstzrange", "tsvector",  "varbit",   "xml"};
 
 constexpr std::string_view kByteOrderCollations[] = {"default",   "C",      "POSIX",  "ucs_basic",
                                                      "pg_c_utf8", "C.utf8", "C.UTF-8"};
@@ -71,8 +67,8 @@ StatusOr<int32_t> ParseTypmod(Context& context, const Type& named, const ast::Na
 StatusOr<TypeRef> ResolveType(Context& context, const ast::TypeName& name) {
   ASSIGN_OR_RETURN(const Ref<Type> type, At(name.offset, FindNamedType(context, name)));
   if (type == nullptr) {
-    if (IsAmong(name.name, kAbsentTypes))
-      return NotSupported(Cat("type ", name.name)).At(name.offset);
+    RETURN_IF_ERROR(WithOffset(RefuseAbsentType(name.name), name.offset));
+    RETURN_IF_ERROR(WithOffset(BlameMissingType(context.catalog, name.name), name.offset));
     return SqlError(sqlstate::kUndefinedObject, "type ",
                     Quoted(Cat(name.schema, name.schema.empty() ? "" : ".", name.name,
                                name.is_array ? "[]" : "")),
@@ -80,6 +76,7 @@ StatusOr<TypeRef> ResolveType(Context& context, const ast::TypeName& name) {
         .At(name.offset);
   }
   if (type->schema != kPgCatalogSchema) context.FreezeName(name.offset, type->oid);
+  context.UsePluginOf(*type);
   ASSIGN_OR_RETURN(const int32_t typmod,
                    At(name.offset, ParseTypmod(context, *type, name.modifiers)));
   return name.is_array ? At(name.offset, context.ArrayOf(type->ref(typmod))) : type->ref(typmod);
@@ -110,6 +107,7 @@ Status CheckCollation(SessionContext& session, const ast::QualifiedName& collati
       binding::IsAmong(collation.name, binding::kByteOrderCollations)) {
     return OkStatus();
   }
+  RETURN_IF_ERROR(WithOffset(binding::RefuseAbsentCollation(collation.name), collation.offset));
   return SqlError(sqlstate::kUndefinedObject, "collation ", Quoted(collation.name),
                   " for encoding \"UTF8\" does not exist")
       .Hint("Only the \"C\" order is supported.")

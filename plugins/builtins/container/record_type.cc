@@ -1,11 +1,13 @@
 // The I/O and keys of every record type.
 #include <optional>
+#include <utility>
 
 #include "plugins/builtins/common/ascii.h"
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/container/arrays.h"
 #include "plugins/builtins/container/records.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 #include "tenon/record.h"
 
 namespace tenon::builtins {
@@ -106,6 +108,31 @@ void AppendFieldText(std::string& out, std::string_view text) {
   if (quoted) out += '"';
 }
 
+// Keys compare only if their records have fields of the same types. So in each statement, the first
+// value that a call site sees in a field sets that field's type.
+class CommonShape {
+ public:
+  bool Admits(Call& call, const RecordView& record) {
+    if (!ListFields(call, record.type(), fields_)) return false;
+    const int64_t statement = host->session->time(call.session(), TENON_TIME_STATEMENT);
+    if (std::exchange(statement_, statement) != statement) types_.assign(fields_.size(), 0);
+    bool is_similar = fields_.size() == types_.size();
+    for (size_t i = 0; is_similar && i < fields_.size(); ++i) {
+      if (record.IsNull(fields_[i].place)) continue;
+      if (types_[i] == 0) types_[i] = fields_[i].type;
+      is_similar = types_[i] == fields_[i].type;
+    }
+    if (is_similar) return true;
+    return call.Abort(sqlstate::kDatatypeMismatch,
+                      "cannot compare records whose fields differ in number or type");
+  }
+
+ private:
+  std::optional<int64_t> statement_;
+  std::vector<Oid> types_;
+  std::vector<Field> fields_;
+};
+
 template <int32_t kOperation>
 class Writer {
  public:
@@ -129,6 +156,8 @@ class Writer {
   }
 
   Bytes Key(Call& call, std::string_view stored) {
+    const bool shapes_vary = call.site().arg_types[0] == TENON_OID_RECORD;
+    if (shapes_vary && !shape_.Admits(call, RecordView(stored))) return {};
     out_.clear();
     ForEachField(call, RecordView(stored), [&](const Field& /*field*/, OptionalBytes key) {
       Append(out_, key ? kKeyValue : kKeyNull, key.value_or(""));
@@ -149,8 +178,29 @@ class Writer {
   }
 
   TypeCalls writers_{kOperation};
+  CommonShape shape_;
   std::vector<Field> fields_;
   std::string out_;
+};
+
+class Hasher {
+ public:
+  uint64_t Hash(Call& call, std::string_view stored, uint64_t seed) {
+    const RecordView record(stored);
+    uint64_t result = 0;
+    if (!ListFields(call, record.type(), fields_)) return result;
+    for (const Field& field : fields_) {
+      const bool is_null = record.IsNull(field.place);
+      result = hash::WithMember(
+          result, is_null ? 0 : hashes_.Hash(call, field.type, record.Raw(field.place), seed));
+      if (call.failed()) break;
+    }
+    return result;
+  }
+
+ private:
+  TypeCalls hashes_{TENON_OP_HASH};
+  std::vector<Field> fields_;
 };
 
 // For IS NULL and IS NOT NULL on a record whose shape only its value knows.
@@ -179,6 +229,7 @@ void RegisterRecordType(Registrar& registrar) {
                            .receive = Kernel<&Reader<TENON_OP_RECEIVE>::Receive>,
                            .send = Kernel<&Writer<TENON_OP_SEND>::Send>,
                            .key = Kernel<&Writer<TENON_OP_KEY>::Key>,
+                           .hash = Kernel<&Hasher::Hash>,
                            .io_flags = kStable});
 }
 

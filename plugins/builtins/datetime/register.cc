@@ -1,6 +1,7 @@
 #include "plugins/builtins/datetime/register.h"
 
 #include "plugins/builtins/datetime/adapter.h"
+#include "plugins/builtins/datetime/zone_table.h"
 
 namespace tenon::datetime {
 
@@ -14,6 +15,7 @@ void Register(Registrar& registrar) {
   RegisterFormatting(registrar);
   RegisterSeries(registrar);
   RegisterZoneSetting(registrar);
+  RegisterZoneTable(registrar);
 }
 
 }  // namespace tenon::datetime

@@ -28,6 +28,10 @@ Void Sleep(Call& call, double seconds) {
 // The host drops the rows whose argument is NULL, so this serves count(x) as well as count(*).
 struct Count {
   void Add() { ++rows; }
+  bool Remove() {
+    --rows;
+    return true;
+  }
   void Merge(const Count& other) { rows += other.rows; }
   int64_t Finish() const { return rows; }
 
@@ -135,7 +139,7 @@ std::optional<InputError> TryInput(Call& call, std::string_view text, std::strin
   const Vector arg{&argument, &not_null, 0, kVariableWidth, 0, 0};
   const Vector* args[] = {&arg};
   Vector result{&value, &value_is_null, kEveryRow, info.width, 0, 0};
-  tenon_row_errors errors{};
+  tenon_row_errors errors = RowErrors();
   if (host->functions->invoke(input.handle(), args, Rows::First(1), &result, &errors) == TENON_OK) {
     return std::nullopt;
   }
@@ -177,6 +181,8 @@ class InputErrorInfo {
   std::optional<InputError> pending_;
 };
 
+int32_t StoredSize(Raw value) { return static_cast<int32_t>(value.bytes.size()); }
+
 constexpr char kChoice[] = "(anyelement, variadic any) -> anyelement";
 
 constexpr ScalarRow kFunctions[] = {
@@ -186,6 +192,7 @@ constexpr ScalarRow kFunctions[] = {
     {"least", "(anyelement) -> anyelement", kTakesNulls, Kernel<&Chooser::Choose<false>>},
     {"num_nulls", "(variadic any) -> int4", kTakesNulls, Kernel<CountArguments<true>>},
     {"num_nonnulls", "(variadic any) -> int4", kTakesNulls, Kernel<CountArguments<false>>},
+    {"pg_column_size", "(any) -> int4", kStable | kNeverFails, Kernel<StoredSize>},
     {"pg_input_is_valid", "(text, text) -> bool", kStable, Kernel<InputIsValid>},
     {"pg_sleep", "(float8) -> void", kVolatile, Kernel<Sleep>},
 };

@@ -7,6 +7,7 @@
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/number/integer_codec.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -55,6 +56,12 @@ Bytes TidSend(uint64_t tid) {
   return MakeBytes(View(wide).substr(sizeof tid - kTidWireBytes));
 }
 
+uint64_t TidHash(uint64_t tid, uint64_t seed) {
+  const uint16_t parts[] = {static_cast<uint16_t>(tid >> 32), static_cast<uint16_t>(tid >> 16),
+                            static_cast<uint16_t>(tid)};
+  return hash::OfBytes({reinterpret_cast<const char*>(parts), sizeof parts}, seed);
+}
+
 uint64_t TidReceive(Call& call, std::string_view bytes) {
   return ReceiveFixed<uint64_t>(call,
                                 std::string(sizeof(uint64_t) - kTidWireBytes, '\0').append(bytes));
@@ -75,7 +82,8 @@ void RegisterIdentifiers(Registrar& registrar) {
                            .send = Kernel<SendFixed<Oid>>,
                            .key = Kernel<SendFixed<Oid>>,
                            .from_key = Kernel<ReceiveFixed<Oid>>,
-                           .key_length = FixedKeyLength<sizeof(Oid)>});
+                           .key_length = FixedKeyLength<sizeof(Oid)>,
+                           .hash = Kernel<hash::OfWord>});
   AddComparisons<NaturalOrdering<Oid>>(registrar, "oid", "oid");
   AddMinMax<NaturalOrdering<Oid>, true>(registrar, "oid");
   AddCast(registrar, "int2", "oid", kImplicitCast | kNeverFails, Kernel<OidFromInt2>);
@@ -96,8 +104,10 @@ void RegisterIdentifiers(Registrar& registrar) {
                            .send = Kernel<TidSend>,
                            .key = Kernel<SendFixed<uint64_t>>,
                            .from_key = Kernel<ReceiveFixed<uint64_t>>,
-                           .key_length = FixedKeyLength<sizeof(uint64_t)>});
+                           .key_length = FixedKeyLength<sizeof(uint64_t)>,
+                           .hash = Kernel<TidHash>});
   AddComparisons<NaturalOrdering<uint64_t>>(registrar, "tid", "tid");
+  AddMinMax<NaturalOrdering<uint64_t>, true>(registrar, "tid");
 }
 
 }  // namespace tenon::builtins

@@ -1,9 +1,10 @@
-// Cryptographic digests and checksums.
+// Cryptographic digests, checksums and hashes.
 #include <openssl/evp.h>
 
 #include <array>
 #include <memory>
 
+#include "plugins/builtins/common/type_calls.h"
 #include "plugins/builtins/string/encodings.h"
 #include "plugins/builtins/string/strings.h"
 #include "plugins/builtins/topics.h"
@@ -61,6 +62,48 @@ int64_t Crc(std::string_view bytes) {
   return ~crc;
 }
 
+// A type's own hash, which applications use for advisory locks and for sharding.
+class Hasher {
+ public:
+  uint64_t Seeded(Call& call, Raw value, uint64_t seed) {
+    return hashes_.Hash(call, call.site().arg_types[0], value.bytes, seed);
+  }
+  uint32_t Plain(Call& call, Raw value) { return static_cast<uint32_t>(Seeded(call, value, 0)); }
+
+ private:
+  TypeCalls hashes_{TENON_OP_HASH};
+};
+
+struct HashName {
+  const char* name;
+  const char* type;
+};
+
+constexpr HashName kHashes[] = {
+    {"hashbool", "bool"},
+    {"hashint2", "int2"},
+    {"hashint4", "int4"},
+    {"hashint8", "int8"},
+    {"hashoid", "oid"},
+    {"hashfloat4", "float4"},
+    {"hashfloat8", "float8"},
+    {"hash_numeric", "numeric"},
+    {"hashtext", "text"},
+    {"hashbpchar", "bpchar"},
+    {"hashname", "name"},
+    {"hashbytea", "bytea"},
+    {"uuid_hash", "uuid"},
+    {"hashdate", "date"},
+    {"timestamp_hash", "timestamp"},
+    {"timestamptz_hash", "timestamptz"},
+    {"time_hash", "time"},
+    {"timetz_hash", "timetz"},
+    {"interval_hash", "interval"},
+    {"hashchar", "char"},
+    {"hash_array", "anyarray"},
+    {"hash_record", "record"},
+};
+
 constexpr ScalarRow kFunctions[] = {
     {"md5", "(text) -> text", kNeverFails, Kernel<&Digester::Hex>, "MD5"},
     {"md5", "(bytea) -> text", kNeverFails, Kernel<&Digester::Hex>, "MD5"},
@@ -74,6 +117,16 @@ constexpr ScalarRow kFunctions[] = {
 
 }  // namespace
 
-void RegisterDigests(Registrar& registrar) { registrar.Add(kFunctions); }
+void RegisterDigests(Registrar& registrar) {
+  registrar.Add(kFunctions);
+  for (const auto& [name, type] : kHashes) {
+    const bool has_underscore = std::string_view(name).find('_') != std::string_view::npos;
+    registrar.Add(
+        ScalarRow{name, Cat('(', type, ") -> int4").c_str(), kImmutable, Kernel<&Hasher::Plain>});
+    registrar.Add(ScalarRow{Cat(name, has_underscore ? "_extended" : "extended").c_str(),
+                            Cat('(', type, ", int8) -> int8").c_str(), kImmutable,
+                            Kernel<&Hasher::Seeded>});
+  }
+}
 
 }  // namespace tenon::builtins

@@ -113,7 +113,13 @@ std::string Convert(Call& call, std::string_view bytes, std::string_view from,
   return call.failed() ? text : ConvertTo(call, text, to);
 }
 
+int32_t LengthIn(Call& call, std::string_view bytes, std::string_view character_set) {
+  const std::string text = ConvertFrom(call, bytes, character_set);
+  return call.failed() ? 0 : CharacterCount(text);
+}
+
 constexpr ScalarRow kFunctions[] = {
+    {"length", "(bytea, name) -> int4", kStable, Kernel<LengthIn>},
     {"encode", "(bytea, text) -> text", kImmutable, Kernel<Encode>},
     {"decode", "(text, text) -> bytea", kImmutable, Kernel<Decode>},
     {"convert_from", "(bytea, name) -> text", kStable, Kernel<ConvertFrom>},
