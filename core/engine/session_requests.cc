@@ -78,9 +78,11 @@ Status LocalSession::ExecuteText(std::string_view sql, bool sync, std::string_vi
     }
   }
   RETURN_IF_ERROR(end_reason_);
+  state_->timers.StartStatement();  // A long text takes long to parse.
   ASSIGN_OR_RETURN(const std::shared_ptr<const Script> script, ParseScript(*context_, sql));
   const std::vector<const ast::Statement*>& statements = script->parsed.statements;
   if (statements.empty()) {
+    state_->timers.EndStatement();
     if (sync) RETURN_IF_ERROR(block.Sync());
     return client_.Complete({});
   }
@@ -117,6 +119,7 @@ StatusOr<std::shared_ptr<PreparedStatement>> LocalSession::PrepareText(
   std::shared_ptr<PreparedStatement> prepared = state_->cache.Find(key_);
   std::shared_ptr<const Script> script = prepared != nullptr ? prepared->script : nullptr;
   if (script == nullptr) {
+    state_->timers.StartStatement();
     ASSIGN_OR_RETURN(script, ParseScript(*context_, sql));
   }
   const std::vector<const ast::Statement*>& statements = script->parsed.statements;

@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/runtime/session_context.h"
 #include "core/sql/bind/coercion.h"
 #include "core/sql/bind/expression.h"
 #include "core/sql/bind/overload.h"
+#include "core/sql/bind/row_lookup.h"
 
 namespace tenon::binding {
 namespace {
@@ -33,9 +35,43 @@ StatusOr<ExprPtr> AsValue(Context& context, const Operand& operand) {
   return operand.is_row ? MakeRecord(context, operand.values) : operand.values[0];
 }
 
+// Whether values of these types are known to have fields of the same types, at every level.
+bool AreSimilar(Context& context, Oid left, Oid right) {
+  if (left == TENON_OID_RECORD || right == TENON_OID_RECORD) return false;
+  if (left == right) return true;
+  if (!context.IsRecord(left) || !context.IsRecord(right)) return false;
+  const auto field_types = [&](Oid record) {
+    std::vector<Oid> types;
+    for (const Field& field : context.TypeOf(context.BaseOf(record)).fields) {
+      if (!field.dropped) types.push_back(field.type.oid);
+    }
+    return types;
+  };
+  const std::vector<Oid> a = field_types(left);
+  const std::vector<Oid> b = field_types(right);
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](Oid x, Oid y) {
+    return context.Erased(x) == context.Erased(y) && AreSimilar(context, x, y);
+  });
+}
+
+// Comparing dissimilar records is an error, which their keys would not show. So the planner must
+// not see such a comparison, or it would join and search by it.
+ExprPtr HideKeyOrder(const ExprPtr& call) {
+  const ExprPtr test =
+      WithArgs(*call, {MakeVariable(0, call->args[0]->type), MakeVariable(1, call->args[1]->type)});
+  // The planner looks into a body that is only a call.
+  return MakeLet(call->args, MakeExpr(ExprKind::kCoalesce, kBoolType, {test, MakeNull(kBoolType)}),
+                 Cat("($0 ", call->function->name, " $1)"));
+}
+
 // The operands of comparisons, and numbers that are added, only supply values.
-ExprPtr HideOperands(Context& context, const ExprPtr& call, const ExprPtr& left,
-                     const ExprPtr& right) {
+ExprPtr PrepareOperator(Context& context, const ExprPtr& call, const ExprPtr& left,
+                        const ExprPtr& right) {
+  if (call->function->comparison != KeyComparison::kNone &&
+      call->function->parameters[0].type == TENON_OID_RECORD &&
+      !AreSimilar(context, call->args[0]->type.oid, call->args[1]->type.oid)) {
+    return HideKeyOrder(call);
+  }
   if (!context.may_hide_literals) return call;
   const bool compares = call->function->comparison != KeyComparison::kNone;
   const bool adds = call->function->name == "+" || call->function->name == "-";
@@ -58,7 +94,7 @@ StatusOr<ExprPtr> CompareOperands(Context& context, std::string_view name, const
   ASSIGN_OR_RETURN(const ExprPtr right_value, AsValue(context, right));
   ASSIGN_OR_RETURN(const ExprPtr call,
                    CallOperator(context, name, left_value, right_value, offset));
-  return HideOperands(context, call, left_value, right_value);
+  return PrepareOperator(context, call, left_value, right_value);
 }
 
 std::string Placeholders(size_t first, size_t count) {
@@ -179,7 +215,7 @@ StatusOr<ExprPtr> Compare(Context& context, std::string_view name, const ExprPtr
                     context.TypeName(call->type.oid))
         .At(offset);
   }
-  return HideOperands(context, call, left, right);
+  return PrepareOperator(context, call, left, right);
 }
 
 StatusOr<ExprPtr> CompareRows(Context& context, std::string_view name, const ExprList& left,
@@ -343,6 +379,15 @@ StatusOr<ExprPtr> BindInList(Scope& scope, const ast::InList& list) {
       [](const ExprPtr& each) { return CanRepeat(each) && each->Has(Expr::kHasColumns); });
   const Override<bool> hiding(context.may_hide_literals, context.may_hide_literals && is_plain &&
                                                              items.size() <= kMaxHiddenListItems);
+  if (value.is_row &&
+      std::all_of(items.begin(), items.end(), [](const Operand& item) { return item.is_row; })) {
+    std::vector<ExprList> rows;
+    rows.reserve(items.size());
+    for (const Operand& item : items) rows.push_back(item.values);
+    ASSIGN_OR_RETURN(const ExprPtr found,
+                     LookUpRow(scope, value.values, std::move(rows), list.offset));
+    if (found != nullptr) return list.negated ? MakeNot(found) : found;
+  }
   ExprList tests;
   if (fixed.size() > 1) {
     ASSIGN_OR_RETURN(const ExprPtr in, MakeIn(context, value.values[0], fixed, list.offset));
@@ -351,6 +396,7 @@ StatusOr<ExprPtr> BindInList(Scope& scope, const ast::InList& list) {
   const bool has_in = !tests.empty();
   for (const Operand& item : items) {
     if (has_in && is_fixed(item)) continue;
+    RETURN_IF_ERROR(context.session.CheckInterrupt());
     ASSIGN_OR_RETURN(const ExprPtr test,
                      CompareOperands(context, list.negated ? "<>" : "=", value, item, list.offset));
     ASSIGN_OR_RETURN(tests.emplace_back(), RequireType(context, test, kBoolType, "IN"));

@@ -1,4 +1,5 @@
 // VALUES, UNION, INTERSECT and EXCEPT.
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -54,6 +55,30 @@ bool IsUnionAll(const Node& node) {
          node.As<SetOperationNode>().op == SetOperator::kUnionAll;
 }
 
+bool HasTypes(const Node& node, const std::vector<TypeRef>& types) {
+  return std::equal(types.begin(), types.end(), node.output.begin(),
+                    [](TypeRef type, const ColumnRef& column) { return column.type == type; });
+}
+
+// Whether the left operand is a union like this one, and nothing more.
+bool ContinuesChain(const ast::Select& select) {
+  const ast::Select& left = *select.left;
+  return select.form == Form::kUnion && left.form == Form::kUnion && left.all == select.all &&
+         left.with.tables.empty() && left.order_by.empty() && left.limit == nullptr &&
+         left.skip == nullptr && left.locking.empty();
+}
+
+// A union takes over the inputs of one beneath it, and with them its removal of duplicates.
+void AddInput(SetOperationNode& operation, NodePtr input, bool removes_duplicates) {
+  const bool is_inner_union = input->kind == NodeKind::kDistinct && IsUnionAll(input->input());
+  if (removes_duplicates && is_inner_union) input = input->inputs[0];
+  if (IsUnionAll(operation) && IsUnionAll(*input)) {
+    operation.inputs.insert(operation.inputs.end(), input->inputs.begin(), input->inputs.end());
+  } else {
+    operation.inputs.push_back(std::move(input));
+  }
+}
+
 }  // namespace
 
 StatusOr<std::vector<TypeRef>> MatchColumns(Scope& scope, BoundQuery& left, BoundQuery& right,
@@ -82,29 +107,34 @@ StatusOr<std::vector<TypeRef>> MatchColumns(Scope& scope, BoundQuery& left, Boun
 }
 
 StatusOr<BoundQuery> BindSetOperation(Scope& scope, const ast::Select& select) {
-  ASSIGN_OR_RETURN(BoundQuery left, BindOperand(scope, select, *select.left));
-  ASSIGN_OR_RETURN(BoundQuery right, BindOperand(scope, select, *select.right));
-  ASSIGN_OR_RETURN(const std::vector<TypeRef> types, MatchColumns(scope, left, right, select));
+  std::vector<const ast::Select*> chain = {&select};
+  while (ContinuesChain(*chain.back())) chain.push_back(chain.back()->left);
+  std::reverse(chain.begin(), chain.end());
+
   const bool removes_duplicates = select.form == Form::kUnion && !select.all;
-  auto operation = std::make_shared<SetOperationNode>();
-  operation->op = OperatorOf(select);
-  for (const TypeRef& type : types) operation->output.push_back(scope.NewColumn(type));
-  for (NodePtr input : {left.node, right.node}) {
-    // A chain of unions is one node, with one removal of duplicates.
-    const bool is_inner_union = input->kind == NodeKind::kDistinct && IsUnionAll(input->input());
-    if (removes_duplicates && is_inner_union) input = input->inputs[0];
-    if (IsUnionAll(*operation) && IsUnionAll(*input)) {
-      operation->inputs.insert(operation->inputs.end(), input->inputs.begin(), input->inputs.end());
-    } else {
-      operation->inputs.push_back(input);
+  ASSIGN_OR_RETURN(BoundQuery result, BindOperand(scope, select, *chain[0]->left));
+  std::shared_ptr<SetOperationNode> operation;
+  int height = 0;
+  for (const ast::Select* link : chain) {
+    ASSIGN_OR_RETURN(BoundQuery right, BindOperand(scope, *link, *link->right));
+    ASSIGN_OR_RETURN(const std::vector<TypeRef> types, MatchColumns(scope, result, right, *link));
+    // A chain is one node for as long as its columns keep their types.
+    if (result.node != operation || !HasTypes(*operation, types)) {
+      RETURN_IF_ERROR(Context::Nesting(scope.context, height++).Check());
+      operation = std::make_shared<SetOperationNode>();
+      operation->op = OperatorOf(select);
+      for (const TypeRef& type : types) operation->output.push_back(scope.NewColumn(type));
+      AddInput(*operation, result.node, removes_duplicates);
     }
+    AddInput(*operation, right.node, removes_duplicates);
+    result = BoundQuery{operation, std::move(result.names)};
   }
-  if (!removes_duplicates) return BoundQuery{operation, std::move(left.names)};
+  if (!removes_duplicates) return result;
   auto distinct = std::make_shared<DistinctNode>();
   distinct->keys = ColumnsOf(*operation);
   distinct->output = operation->output;
   distinct->inputs = {operation};
-  return BoundQuery{distinct, std::move(left.names)};
+  return BoundQuery{distinct, std::move(result.names)};
 }
 
 StatusOr<BoundQuery> BindValues(Scope& scope, const ast::Select& select) {

@@ -17,6 +17,7 @@ namespace {
 using Args = std::span<const ExprPtr>;
 
 constexpr Oid kNumericOid = 1700;
+constexpr Oid kVarcharOid = 1043;
 constexpr Oid kBpcharOid = 1042;
 constexpr Oid kBpcharArrayOid = 1014;
 
@@ -50,7 +51,9 @@ Binding BindingOf(const Expr& expr) {
   }
   const bool is_test = expr.kind == ExprKind::kNot || expr.kind == ExprKind::kIsNull ||
                        expr.kind == ExprKind::kIn || expr.kind == ExprKind::kAny ||
-                       expr.kind == ExprKind::kAll;
+                       expr.kind == ExprKind::kAll ||
+                       (expr.kind == ExprKind::kLet && expr.spelling.starts_with("($0 IS ") &&
+                        expr.spelling.ends_with(')'));
   return is_test ? kTest : kAtom;
 }
 
@@ -107,6 +110,7 @@ class Deparser {
       case ExprKind::kOr:
         return Cat('(', List(args, " OR "), ')');
       case ExprKind::kNot:
+        if (args[0]->kind == ExprKind::kIn && !options_.qualify) return In(*args[0], " <> ALL (");
         return args[0]->kind == ExprKind::kIsNull ? NullTest(*args[0]->args[0], "NOT ")
                                                   : Cat("(NOT ", Text(*args[0]), ')');
       case ExprKind::kIsNull:
@@ -116,10 +120,10 @@ class Deparser {
       case ExprKind::kCoalesce:
         return Cat("COALESCE(", List(args), ')');
       case ExprKind::kIn:
-        return Cat('(', Text(*args[0]), options_.qualify ? " IN (" : " = ANY (ARRAY[",
-                   List(args.subspan(1)), options_.qualify ? "))" : "]))");
+        return options_.qualify ? Cat('(', Text(*args[0]), " IN (", List(args.subspan(1)), "))")
+                                : In(expr, " = ANY (");
       case ExprKind::kLet:
-        return Let(expr);
+        return expr.spelling.empty() ? Text(*Substitute(args.back(), expr.args)) : Spelled(expr);
       case ExprKind::kTry:
         return Cat("TRY(", List(args), ')');
       case ExprKind::kAssert:
@@ -196,7 +200,8 @@ class Deparser {
     if (type != nullptr && type->is_anonymous_record()) return Text(operand);
     if (options_.pretty &&
         (operand.kind == ExprKind::kConstant || operand.kind == ExprKind::kVariable ||
-         operand.kind == ExprKind::kColumn || operand.kind == ExprKind::kCall)) {
+         operand.kind == ExprKind::kColumn || operand.kind == ExprKind::kCall ||
+         operand.kind == ExprKind::kCoalesce || operand.kind == ExprKind::kArray)) {
       return Cat(Text(operand), "::", TypeText(cast.type));
     }
     return Cat('(', Operand(operand), ")::", TypeText(cast.type));
@@ -220,6 +225,7 @@ class Deparser {
     const std::string& name = function.name;
     const Args args = call.args;
     if (function.cast_context) return Cast(call);
+    if (!call.spelling.empty()) return Spelled(call);
     if (const Binding binding = BindingOf(call); binding == kSum || binding == kProduct) {
       return Cat('(', Operand(*args[0], binding), ' ', name, ' ', Operand(*args[1], binding + 1),
                  ')');
@@ -242,6 +248,22 @@ class Deparser {
                "VARIADIC ", Text(*args.back()), ')');
   }
 
+  // As PostgreSQL shows it, since schema tools match this text: a list of varchar is cast whole.
+  std::string In(const Expr& in, std::string_view comparison) {
+    const Args items = Args(in.args).subspan(1);
+    const bool is_relabeled = std::all_of(items.begin(), items.end(), [&](const ExprPtr& item) {
+      return item->kind == ExprKind::kRelabel && item->args[0]->type.oid == kVarcharOid;
+    });
+    ExprList elements;
+    for (const ExprPtr& item : items) elements.push_back(is_relabeled ? item->args[0] : item);
+    std::string array = Cat("ARRAY[", List(elements), ']');
+    if (is_relabeled) {
+      array =
+          Cat(options_.pretty ? array : Cat('(', array, ')'), "::", TypeText(items[0]->type), "[]");
+    }
+    return Cat('(', Text(*in.args[0]), comparison, array, "))");
+  }
+
   // IS NULL on a record would test its fields.
   std::string NullTest(const Expr& value, std::string_view negation) {
     const Ref<Type> type = TypeOf(value);
@@ -258,9 +280,8 @@ class Deparser {
     return Cat(text, " ELSE ", Text(*args.back()), " END");
   }
 
-  std::string Let(const Expr& let) {
-    const std::string& spelling = let.spelling;
-    if (spelling.empty()) return Text(*Substitute(let.args.back(), let.args));
+  std::string Spelled(const Expr& expr) {
+    const std::string& spelling = expr.spelling;
     std::string text;
     for (size_t i = 0; i < spelling.size();) {
       if (spelling[i] != '$' || spelling[++i] == '$') {
@@ -271,7 +292,7 @@ class Deparser {
       while (i < spelling.size() && spelling[i] >= '0' && spelling[i] <= '9') {
         position = position * 10 + (spelling[i++] - '0');
       }
-      text += Text(*let.args[position]);
+      text += Text(*expr.args[position]);
     }
     return text;
   }

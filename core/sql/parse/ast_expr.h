@@ -210,6 +210,7 @@ struct FunctionCall : NodeOf<Expr, ExprKind::kFunctionCall> {
   ExprList arguments;
   NameList argument_names;  // Of the last arguments, those written `name => value`.
   std::string label;        // The column name that special syntax gives, if not `name`.
+  std::string spelling;     // That syntax, with $0, $1... for the arguments. May be empty.
   bool star = false;        // count(*)
   bool distinct = false;
   bool variadic = false;      // VARIADIC precedes the last argument.

@@ -125,7 +125,7 @@ struct Select : StatementOf<StatementKind::kSelect> {
   // kValues
   std::vector<ExprList> rows;
 
-  // Set operations
+  // Set operations. A chain of unions may be of any length, so walk down `left` in a loop.
   bool all = false;
   const Select* left = nullptr;
   const Select* right = nullptr;

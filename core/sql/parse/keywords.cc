@@ -1,6 +1,7 @@
 #include "core/sql/parse/keywords.h"
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -81,6 +82,15 @@ bool IsDigit(char character) { return character >= '0' && character <= '9'; }
 WordClass ClassifyWord(std::string_view word) { return Find(word).word_class; }
 
 bool LabelNeedsAs(std::string_view word) { return Find(word).label_needs_as; }
+
+std::vector<std::string_view> RestrictedWords() {
+  std::set<std::string_view> words;
+  for (const std::string_view list :
+       {kReservedWords, kTypeOrFunctionWords, kColumnNameWords, kLabelsAfterAs}) {
+    ForEachWord(list, [&](std::string_view word) { words.insert(word); });
+  }
+  return {words.begin(), words.end()};
+}
 
 std::string QuoteName(std::string_view name) {
   const bool is_plain =

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenon {
 
@@ -21,6 +22,9 @@ WordClass ClassifyWord(std::string_view word);
 
 // True if `word` labels an output column only after AS.
 bool LabelNeedsAs(std::string_view word);
+
+// In alphabetical order, the words that those two functions single out.
+std::vector<std::string_view> RestrictedWords();
 
 // `name` as SQL text: in double quotes if it needs them.
 std::string QuoteName(std::string_view name);

@@ -163,6 +163,18 @@ void WholeTableAction(TokenStream& in, Action& action, Kind object) {
     action.persistence = *persistence;
     return;
   }
+  // Each asks for what is so of every table, and so resets no option.
+  if (in.AcceptAny({"set without oids", "set without cluster", "set tablespace pg_default",
+                    "set access method heap", "set access method default",
+                    "replica identity default", "disable row level security",
+                    "no force row level security", "enable trigger all", "enable trigger user",
+                    "disable trigger user"})) {
+    action.form = Form::kResetOptions;
+    return;
+  }
+  in.RefuseAny({"enable trigger", "disable trigger", "enable row level security",
+                "force row level security"},
+               "ALTER TABLE ... ");
   in.RefuseAny(
       {"enable", "disable", "force", "no force", "cluster on", "set without", "of", "not of",
        "replica identity", "set tablespace", "set access method", "options", "depends on"},

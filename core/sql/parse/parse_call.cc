@@ -144,6 +144,11 @@ const Expr* NamedCall(TokenStream& in) {
   return call;
 }
 
+const Expr* Spelled(ast::FunctionCall* call, std::string spelling) {
+  call->spelling = std::move(spelling);
+  return call;
+}
+
 // Each of these parses what lies between the parentheses.
 
 const Expr* Cast(TokenStream& in, int offset) {
@@ -155,14 +160,17 @@ const Expr* Cast(TokenStream& in, int offset) {
 const Expr* Extract(TokenStream& in, int offset) {
   const std::string field = in.Sees(TokenKind::kString) ? in.String() : in.Name();
   in.Expect("from");
-  return SystemCall(in, "extract",
-                    {ImpliedLiteral(in, LiteralForm::kString, field), Expression(in)}, offset);
+  ast::FunctionCall* call = SystemCall(
+      in, "extract", {ImpliedLiteral(in, LiteralForm::kString, field), Expression(in)}, offset);
+  const bool is_word = QuoteName(field) == field && field.find('$') == std::string::npos;
+  return is_word ? Spelled(call, Cat("EXTRACT(", field, " FROM $1)")) : call;
 }
 
 const Expr* Position(TokenStream& in, int offset) {
   const Expr* needle = RestrictedExpression(in);
   in.Expect("in");
-  return SystemCall(in, "position", {RestrictedExpression(in), needle}, offset);
+  return Spelled(SystemCall(in, "position", {RestrictedExpression(in), needle}, offset),
+                 "POSITION(($1) IN ($0))");
 }
 
 ExprList WithMoreArguments(TokenStream& in, ExprList arguments) {
@@ -172,7 +180,8 @@ ExprList WithMoreArguments(TokenStream& in, ExprList arguments) {
 
 const Expr* Substring(TokenStream& in, int offset) {
   ExprList arguments{Expression(in)};
-  if (in.Accept("similar")) {
+  const bool is_similar = in.Accept("similar");
+  if (is_similar) {
     arguments.push_back(Expression(in));
     in.Expect("escape");
     arguments.push_back(Expression(in));
@@ -189,9 +198,12 @@ const Expr* Substring(TokenStream& in, int offset) {
                         MakeCast(in, length, {SystemName("int4", offset)}, offset)});
     }
   } else {
-    arguments = WithMoreArguments(in, arguments);
+    return SystemCall(in, "substring", WithMoreArguments(in, arguments), offset);
   }
-  return SystemCall(in, "substring", arguments, offset);
+  return Spelled(SystemCall(in, "substring", arguments, offset),
+                 is_similar              ? "SUBSTRING($0 SIMILAR $1 ESCAPE $2)"
+                 : arguments.size() == 2 ? "SUBSTRING($0 FROM $1)"
+                                         : "SUBSTRING($0 FROM $1 FOR $2)");
 }
 
 const Expr* Overlay(TokenStream& in, int offset) {
@@ -202,18 +214,26 @@ const Expr* Overlay(TokenStream& in, int offset) {
   in.Expect("from");
   arguments.push_back(Expression(in));
   if (in.Accept("for")) arguments.push_back(Expression(in));
-  return SystemCall(in, "overlay", arguments, offset);
+  return Spelled(SystemCall(in, "overlay", arguments, offset),
+                 Cat("OVERLAY($0 PLACING $1 FROM $2", arguments.size() == 3 ? ")" : " FOR $3)"));
 }
 
 const Expr* Trim(TokenStream& in, int offset) {
-  const char* name =
-      in.AcceptOneOf<const char*>({{"leading", "ltrim"}, {"trailing", "rtrim"}, {"both", "btrim"}})
-          .value_or("btrim");
+  struct Side {
+    const char* function;
+    const char* word;
+  };
+  constexpr Side kBoth = {"btrim", "BOTH"};
+  const Side side = in.AcceptOneOf<Side>({{"leading", {"ltrim", "LEADING"}},
+                                          {"trailing", {"rtrim", "TRAILING"}},
+                                          {"both", kBoth}})
+                        .value_or(kBoth);
   const Expr* first = in.Sees("from") ? nullptr : Expression(in);
-  if (!in.Accept("from")) return SystemCall(in, name, WithMoreArguments(in, {first}), offset);
-  ExprList arguments = CommaList(in, Expression);
-  if (first != nullptr) arguments.push_back(first);
-  return SystemCall(in, name, arguments, offset);
+  const bool has_from = in.Accept("from");
+  ExprList arguments = has_from ? CommaList(in, Expression) : WithMoreArguments(in, {first});
+  if (has_from && first != nullptr) arguments.push_back(first);
+  return Spelled(SystemCall(in, side.function, arguments, offset),
+                 Cat("TRIM(", side.word, arguments.size() == 1 ? "" : " $1", " FROM $0)"));
 }
 
 const Expr* Normalize(TokenStream& in, int offset) {

@@ -228,10 +228,15 @@ const Expr* Infix(TokenStream& in, const Expr* left, Precedence precedence, bool
       return IsPredicate(in, left, restricted);
     case kMembership:
       return Membership(in, left);
-    case kAtTimeZone:
-      if (in.Accept("at local")) return SystemCall(in, "timezone", {left}, offset);
+    case kAtTimeZone: {
+      ast::FunctionCall* call = SystemCall(in, "timezone", {left}, offset);
+      call->spelling = "($0 AT LOCAL)";
+      if (in.Accept("at local")) return call;
       in.Expect("at time zone");
-      return SystemCall(in, "timezone", {Operand(in, kAtTimeZone + 1), left}, offset);
+      call->arguments = {Operand(in, kAtTimeZone + 1), left};
+      call->spelling = "($1 AT TIME ZONE $0)";
+      return call;
+    }
     case kCollate: {
       in.Take();
       auto* collate = in.New<ast::Collate>(offset);

@@ -95,17 +95,20 @@ Select* SetOperations(TokenStream& in, bool intersect_only) {
   using Form = Select::Form;
   TokenStream::Level level(in);
   Select* left = SimpleQuery(in);
+  const Select* previous = nullptr;
   while (in.Sees("intersect") || (!intersect_only && in.SeesAny({"union", "except"}))) {
-    level.Sink();
     auto* operation = in.New<Select>(left->offset);
     operation->form = in.ExpectOneOf<Form>(
         {{"union", Form::kUnion}, {"except", Form::kExcept}, {"intersect", Form::kIntersect}});
     operation->all = !in.Accept("distinct") && in.Accept("all");
+    const bool continues_chain = previous != nullptr && previous->form == Form::kUnion &&
+                                 operation->form == Form::kUnion && previous->all == operation->all;
+    if (!continues_chain) level.Sink();
     operation->left = left;
     operation->right = operation->form == Form::kIntersect
                            ? SimpleQuery(in)
                            : SetOperations(in, /*intersect_only=*/true);
-    left = operation;
+    previous = left = operation;
   }
   return left;
 }

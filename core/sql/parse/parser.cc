@@ -48,8 +48,8 @@ ast::Statement* Statement(TokenStream& in) {
 
 }  // namespace syntax
 
-StatusOr<ParsedSql> ParseSql(std::string_view sql) {
-  syntax::TokenStream in(sql);
+StatusOr<ParsedSql> ParseSql(std::string_view sql, std::function<Status()> poll) {
+  syntax::TokenStream in(sql, std::move(poll));
   do {
     if (in.Sees(";") || in.Sees(TokenKind::kEnd)) continue;
     in.result().statements.push_back(syntax::Statement(in));

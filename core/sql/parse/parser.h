@@ -3,6 +3,7 @@
 #ifndef TENON_CORE_SQL_PARSE_PARSER_H_
 #define TENON_CORE_SQL_PARSE_PARSER_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,7 +14,7 @@
 
 namespace tenon {
 
-// No tree is deeper. Lists, and chains of AND or OR, are one level.
+// No tree is deeper. Lists, and chains of AND, of OR, of UNION or of UNION ALL, are one level.
 inline constexpr int kMaxSyntaxDepth = 1000;
 
 // Owns the nodes of one parse, which stay where they are when it moves. Nothing in it points
@@ -26,8 +27,9 @@ struct ParsedSql {
   std::vector<std::unique_ptr<ast::Node>> nodes;
 };
 
-// Any number of statements, between semicolons. The text must be valid UTF-8.
-StatusOr<ParsedSql> ParseSql(std::string_view sql);
+// Any number of statements, between semicolons. The text must be valid UTF-8. `poll` is called
+// every few thousand tokens, and an error from it ends the parse.
+StatusOr<ParsedSql> ParseSql(std::string_view sql, std::function<Status()> poll = nullptr);
 
 // Exactly one expression.
 StatusOr<ParsedSql> ParseExpression(std::string_view sql);

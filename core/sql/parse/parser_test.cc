@@ -117,9 +117,29 @@ TEST(Parser, NamesWhatItDoesNotSupport) {
   }
 }
 
+TEST(Parser, StopsWhenThePollFails) {
+  const std::string sql = "SELECT 1 IN (" + Repeated("1, ", 20000) + "1)";
+  int polls = 0;
+  ASSERT_OK(ParseSql(sql, [&] {
+              ++polls;
+              return OkStatus();
+            }).status());
+  ASSERT_GT(polls, 10);
+  // The first is made while the text is split, and the last while the tree is built.
+  for (const int failing : {1, polls}) {
+    int count = 0;
+    const auto poll = [&]() -> Status {
+      if (++count < failing) return OkStatus();
+      return SqlError(sqlstate::kQueryCanceled, "canceled");
+    };
+    EXPECT_EQ(SqlStateOf(ParseSql(sql, poll)), "57014");
+    EXPECT_EQ(count, failing);
+  }
+}
+
 TEST(Parser, BoundsDepthButNotLength) {
   constexpr int kMany = 5 * kMaxSyntaxDepth;
-  for (const char* piece : {"(", "1 + ", "NOT ", "(SELECT ", "ARRAY[", "1 UNION SELECT ", "f("}) {
+  for (const char* piece : {"(", "1 + ", "NOT ", "(SELECT ", "ARRAY[", "1 EXCEPT SELECT ", "f("}) {
     EXPECT_EQ(SqlStateOf(ParseSql("SELECT " + Repeated(piece, kMany) + "1")), "54001") << piece;
   }
   EXPECT_OK(

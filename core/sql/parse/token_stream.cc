@@ -16,10 +16,12 @@ namespace {
 constexpr size_t kMaxTokens = 8'000'000;
 constexpr size_t kMaxTextBytes = size_t{1} << 30;
 constexpr size_t kUsualTokens = 32;
+constexpr size_t kPollInterval = 4096;
 
 }  // namespace
 
-TokenStream::TokenStream(std::string_view sql) : sql_(sql) {
+TokenStream::TokenStream(std::string_view sql, std::function<Status()> poll)
+    : sql_(sql), poll_(std::move(poll)) {
   if (sql.size() > kMaxTextBytes) {
     error_ = SqlError(sqlstate::kProgramLimitExceeded, "statement text is too long");
   } else {
@@ -44,6 +46,8 @@ void TokenStream::Tokenize() {
                         kMaxTokens, " tokens");
       return;
     }
+    error_ = Poll(tokens_.size() + 1);
+    if (!error_.ok()) return;
     StatusOr<std::string> value = Decode(token);
     if (!value.ok()) {
       error_ = value.status();
@@ -211,7 +215,17 @@ const ast::Select* TokenStream::FirstAlike(const ast::Select* query, size_t coun
   return query;
 }
 
-void TokenStream::Own(ast::Node* node) { result_.nodes.emplace_back(node); }
+void TokenStream::Own(ast::Node* node) {
+  result_.nodes.emplace_back(node);
+  if (const Status verdict = Poll(result_.nodes.size()); !verdict.ok()) {
+    if (error_.ok()) error_ = verdict;
+    position_ = tokens_.size() - 1;
+  }
+}
+
+Status TokenStream::Poll(size_t progress) const {
+  return progress % kPollInterval == 0 && poll_ ? poll_() : OkStatus();
+}
 
 StatusOr<ParsedSql> TokenStream::Finish() {
   if (!Sees(TokenKind::kEnd)) Unexpected();

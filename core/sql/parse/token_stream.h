@@ -7,6 +7,7 @@
 #define TENON_CORE_SQL_PARSE_TOKEN_STREAM_H_
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -37,7 +38,7 @@ struct Lexeme {
 
 class TokenStream {
  public:
-  explicit TokenStream(std::string_view sql);
+  explicit TokenStream(std::string_view sql, std::function<Status()> poll = nullptr);
 
   const Lexeme& Peek(size_t ahead = 0) const {
     return position_ + ahead < tokens_.size() ? tokens_[position_ + ahead] : tokens_.back();
@@ -143,8 +144,11 @@ class TokenStream {
   size_t Match(const char* phrase, size_t ahead) const;
   std::string TakeIf(bool acceptable);
   void Own(ast::Node* node);
+  // The verdict of `poll_` once in a while, as `progress` counts up.
+  Status Poll(size_t progress) const;
 
   std::string_view sql_;
+  std::function<Status()> poll_;
   std::vector<Lexeme> tokens_;  // The last is kEnd.
   std::vector<QuerySpan> queries_;
   size_t position_ = 0;

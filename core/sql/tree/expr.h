@@ -95,9 +95,11 @@ struct Expr {
   std::shared_ptr<const Subquery> subquery;
   std::shared_ptr<const Report> error;
 
-  // Of a kLet: its SQL text, where $0, $1... stand for the arguments and $$ for a dollar sign; and
-  // the arguments, as bits, that are evaluated only where and when the body reaches them.
+  // Of a kLet, or a node that was written in a special syntax: its SQL text, where $0, $1... stand
+  // for the arguments and $$ for a dollar sign.
   std::string spelling;
+  // Of a kLet: the arguments, as bits, that are evaluated only where and when the body reaches
+  // them.
   uint64_t lazy_args = 0;
 
   // Set by Finish, for the whole tree.
@@ -109,6 +111,7 @@ struct Expr {
     kIsStable = 16,
     kIsVolatile = 32,
     kCanFail = 64,
+    kIsParallelUnsafe = 128,
   };
   uint8_t traits = 0;
   uint32_t depth = 0;
