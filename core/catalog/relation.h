@@ -36,6 +36,7 @@ struct Column {
   int inherit_count = 0;  // The parents that have it.
   int statistics_target = -1;
   std::string comment;
+  std::string collation;  // Empty for the type's own. Only remembered: all mean the same.
 };
 
 struct Relation : CatalogObject {
@@ -134,7 +135,6 @@ struct Table : ObjectOfKind<ObjectKind::kTable, Relation> {
   std::optional<PartitionKey> partition_key;
   std::optional<PartitionBound> partition_bound;
   bool unlogged = false;  // Only remembered: such a table is as durable as any.
-  Oid clustered_on = kNoOid;
 };
 
 struct IndexKey : KeyPart {

@@ -70,8 +70,20 @@ StatusOr<ExprPtr> BindNewValue(Ddl& ddl, const Table& table, int position,
                         {.table = &table}, change.type, column.name);
 }
 
+// Whether a change of typmod only raises a limit, so that every value stays as it is.
+bool Widens(const TypeRef& from, const TypeRef& to) {
+  constexpr Oid kVarcharOid = 1043;
+  constexpr Oid kNumericOid = 1700;
+  constexpr int32_t kScaleBits = 0xFFFF;
+  if (from.oid != to.oid || from.typmod < 0 || to.typmod < from.typmod) return false;
+  return to.oid == kVarcharOid ||
+         (to.oid == kNumericOid && (from.typmod & kScaleBits) == (to.typmod & kScaleBits));
+}
+
 bool KeepsBytes(const Expr& value, int position) {
-  if (value.kind == ExprKind::kRelabel) return KeepsBytes(*value.args.front(), position);
+  if (value.kind == ExprKind::kRelabel ||
+      (value.kind == ExprKind::kApplyTypmod && Widens(value.args.front()->type, value.type)))
+    return KeepsBytes(*value.args.front(), position);
   return value.kind == ExprKind::kColumn && value.index == static_cast<uint32_t>(position);
 }
 
@@ -124,6 +136,7 @@ StatusOr<std::vector<int>> ChangeTable(Ddl& ddl, Oid oid, const std::vector<Type
                           .status());
     }
     column.type = change.type;
+    column.collation = change.action->column.collation.name;
     positions.push_back(position);
   }
   if (!values.empty()) RETURN_IF_ERROR(RewriteRows(ddl, *before, values, after));
@@ -144,6 +157,7 @@ Status ChangeComposite(Ddl& ddl, CompositeType type, const std::vector<TypeChang
     const int position = type.FindColumn(change.action->name);
     RETURN_IF_ERROR(CheckCanChange(ddl, type, position));
     type.columns[position].type = change.type;
+    type.columns[position].collation = change.action->column.collation.name;
   }
   return ddl.catalog.Put(std::move(type));
 }

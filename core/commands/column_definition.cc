@@ -84,7 +84,7 @@ StatusOr<TypeRef> ResolveColumnType(Ddl& ddl, const ast::ColumnDefinition& defin
 }
 
 StatusOr<ColumnSpec> ReadColumn(Ddl& ddl, const ast::ColumnDefinition& definition) {
-  ColumnSpec spec{.column = {.name = definition.name}};
+  ColumnSpec spec{.column = {.name = definition.name, .collation = definition.collation.name}};
   if (!definition.storage.empty() || !definition.compression.empty()) {
     return NotSupported("choosing a column's storage or compression").At(definition.offset);
   }

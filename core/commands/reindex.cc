@@ -4,11 +4,23 @@
 namespace tenon {
 namespace {
 
+// A table or an index. The privilege and the lock are the table's.
+StatusOr<Ref<Relation>> LockForUpkeep(Ddl& ddl, const ast::QualifiedName& name, LockMode mode) {
+  ASSIGN_OR_RETURN(const Ref<Relation> named, LookUpRelation(ddl, name));
+  const auto* index = named->As<Index>();
+  const Ref<Table> table = ddl.catalog.Find<Table>(index != nullptr ? index->table : named->oid);
+  const bool may_maintain = table && ddl.CheckMay(kMaintainPrivilege, *table).ok();
+  if (!may_maintain || table->temporary) return LockOwnedRelation(ddl, name, mode);
+  RETURN_IF_ERROR(ddl.catalog.Lock(table->oid, mode).status());
+  if (Ref<Relation> locked = ddl.catalog.Find<Relation>(named->oid)) return locked;
+  return LockOwnedRelation(ddl, name, mode);
+}
+
 // The indexes with files that the statement names.
 StatusOr<std::vector<Oid>> ListIndexes(Ddl& ddl, const ast::Reindex& statement, LockMode mode) {
   std::vector<Oid> pending;
   if (statement.object == ast::ObjectKind::kIndex || statement.object == ast::ObjectKind::kTable) {
-    ASSIGN_OR_RETURN(const Ref<Relation> relation, LockOwnedRelation(ddl, statement.name, mode));
+    ASSIGN_OR_RETURN(const Ref<Relation> relation, LockForUpkeep(ddl, statement.name, mode));
     RETURN_IF_ERROR(RequireKind(*relation, *KindOf(statement.object)));
     if (relation->As<Index>()) pending.push_back(relation->oid);
     for (const Ref<Index>& index : ddl.catalog.IndexesOf(relation->oid))

@@ -9,16 +9,29 @@
 namespace tenon {
 namespace {
 
-constexpr int kMinFillFactor = 10;
-constexpr int kMaxFillFactor = 100;
+struct NumericOption {
+  std::string_view name;
+  double least;
+  double greatest;
+  bool is_integer;
+};
 
-// PostgreSQL has these, and those that start with "autovacuum_" or "toast".
+constexpr NumericOption kNumericOptions[] = {
+    {"fillfactor", 10, 100, true},
+    {"autovacuum_vacuum_threshold", 0, INT32_MAX, true},
+    {"autovacuum_vacuum_insert_threshold", -1, INT32_MAX, true},
+    {"autovacuum_analyze_threshold", 0, INT32_MAX, true},
+    {"autovacuum_vacuum_scale_factor", 0, 100, false},
+    {"autovacuum_vacuum_insert_scale_factor", 0, 100, false},
+    {"autovacuum_analyze_scale_factor", 0, 100, false},
+};
+
+// PostgreSQL has these, and more that start with "autovacuum_" or "toast".
 constexpr std::string_view kUnbuiltOptions[] = {"check_option",
                                                 "log_autovacuum_min_duration",
                                                 "oids",
                                                 "parallel_workers",
                                                 "security_barrier",
-                                                "security_invoker",
                                                 "user_catalog_table",
                                                 "vacuum_index_cleanup",
                                                 "vacuum_truncate",
@@ -31,6 +44,15 @@ std::optional<bool> ParseBoolean(const std::string& text) {
   return std::nullopt;
 }
 
+bool Allows(const NumericOption& option, const std::string& text) {
+  const char* end = text.data() + text.size();
+  double number = 0;
+  const std::from_chars_result read = std::from_chars(text.data(), end, number);
+  if (read.ec != std::errc() || read.ptr != end) return false;
+  if (option.is_integer && text.find_first_not_of("-0123456789") != std::string::npos) return false;
+  return number >= option.least && number <= option.greatest;
+}
+
 Status CheckOption(const Relation& relation, Option& option) {
   const auto invalid = [&] {
     return SqlError(sqlstate::kInvalidParameterValue, "invalid value ", Quoted(option.value),
@@ -41,15 +63,13 @@ Status CheckOption(const Relation& relation, Option& option) {
     return SqlError(sqlstate::kWrongObjectType,
                     "cannot specify storage parameters for a partitioned table");
   }
-  if (table != nullptr && option.name == "fillfactor") {
-    const char* end = option.value.data() + option.value.size();
-    int percent = 0;
-    const bool is_number = std::from_chars(option.value.data(), end, percent).ptr == end;
-    if (is_number && percent >= kMinFillFactor && percent <= kMaxFillFactor) return OkStatus();
-    return invalid().Detail("Valid values are between ", kMinFillFactor, " and ", kMaxFillFactor,
-                            ".");
+  for (const NumericOption& known : kNumericOptions) {
+    if (table == nullptr || option.name != known.name) continue;
+    if (Allows(known, option.value)) return OkStatus();
+    return invalid().Detail("Valid values are between ", static_cast<int64_t>(known.least), " and ",
+                            static_cast<int64_t>(known.greatest), ".");
   }
-  if (table != nullptr && option.name == "autovacuum_enabled") {
+  if (option.name == (table != nullptr ? "autovacuum_enabled" : "security_invoker")) {
     const std::optional<bool> enabled = ParseBoolean(option.value);
     if (!enabled) return invalid();
     option.value = *enabled ? "true" : "false";

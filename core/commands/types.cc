@@ -103,7 +103,9 @@ Status CreateComposite(Ddl& ddl, const ast::CreateComposite& statement) {
   AddRowType(ddl, type);
   for (const ast::ColumnDefinition& attribute : statement.attributes) {
     ASSIGN_OR_RETURN(const TypeRef attribute_type, ResolveColumnType(ddl, attribute));
-    RETURN_IF_ERROR(AppendColumn(type, {.name = attribute.name, .type = attribute_type}));
+    RETURN_IF_ERROR(AppendColumn(
+        type,
+        {.name = attribute.name, .type = attribute_type, .collation = attribute.collation.name}));
   }
   return ddl.catalog.Put(std::move(type));
 }

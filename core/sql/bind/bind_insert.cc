@@ -20,6 +20,10 @@ bool IsBareValues(const ast::Select& select) {
          select.locking.empty();
 }
 
+bool IsKnownInAdvance(const Expr& value) {
+  return !value.Has(Expr::kHasColumns | Expr::kHasSubqueries | Expr::kIsStable | Expr::kIsVolatile);
+}
+
 class InsertBinder {
  public:
   InsertBinder(Scope& scope, const ast::Insert& insert, const Table& table)
@@ -48,6 +52,9 @@ class InsertBinder {
     for (size_t i = 0; i < targets_.size(); ++i) RETURN_IF_ERROR(WriteColumn(i, values.get()));
     RETURN_IF_ERROR(WriteDefaults());
     ASSIGN_OR_RETURN(modify.assignments, writer_.Finish());
+    // A literal that does not fit its column must fail before a default uses up a sequence's value.
+    std::stable_partition(modify.assignments.begin(), modify.assignments.end(),
+                          [](const Assignment& each) { return IsKnownInAdvance(*each.value); });
     modify.inputs = {ExpandSetFunctions(scope_, input_, nullptr)};
     return OkStatus();
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/catalog/registry.h"
 #include "core/runtime/session_context.h"
 #include "core/sql/parse/parser.h"
@@ -55,6 +56,7 @@ StatusOr<TypeRef> Context::ArrayOf(TypeRef element) {
 StatusOr<TypeRef> Context::BuiltInType(std::string_view name) {
   const Ref<Type> type = catalog.registry().FindType(name);
   if (type == nullptr) {
+    RETURN_IF_ERROR(BlameMissingType(catalog, name));
     return SqlError(sqlstate::kUndefinedObject, "type ", Quoted(name), " does not exist");
   }
   return type->ref();
@@ -171,7 +173,10 @@ ExprPtr Context::HideLiteral(const ExprPtr& expr) {
 }
 
 void Context::UseRelation(Oid oid, LockMode mode, Privileges privileges) {
-  const Oid role = origin.view != nullptr ? origin.view->owner : kNoOid;
+  const std::string* as_invoker =
+      origin.view != nullptr ? origin.view->FindOption("security_invoker") : nullptr;
+  const bool as_owner = origin.view != nullptr && (as_invoker == nullptr || *as_invoker != "true");
+  const Oid role = as_owner ? origin.view->owner : kNoOid;
   for (RelationUse& use : result.relations) {
     if (use.oid != oid || use.role != role) continue;
     use.mode = std::max(use.mode, mode);
@@ -201,6 +206,23 @@ void Context::UseObject(ObjectRef object) {
   if (defined_view == nullptr || !origin.is_statement) return;
   std::vector<ObjectRef>& uses = defined_view->uses;
   if (std::find(uses.begin(), uses.end(), object) == uses.end()) uses.push_back(object);
+}
+
+void Context::UsePluginOf(const Function& function) {
+  if (defined_view == nullptr) return;
+  if (const Oid record = RecordUsedFor(catalog, function.plugin)) UseObject({record});
+}
+
+void Context::UsePluginOf(const Type& type) {
+  if (defined_view == nullptr) return;
+  if (const Oid record = RecordUsedFor(catalog, type)) UseObject({record});
+}
+
+void Context::NeedType(Oid oid) {
+  const Type& type = TypeOf(BaseOf(oid));
+  if (type.kind == TypeKind::kPseudo && type.name.empty()) {
+    missing_type.Update(BlameMissingType(catalog, type.oid));
+  }
 }
 
 Status Context::Nesting::Check() const {
