@@ -194,6 +194,17 @@ TEST_F(HeapTest, EntryStatusTracksItsWriters) {
   EXPECT_EQ(status(row), EntryStatus::kDead);
 }
 
+TEST_F(HeapTest, RetractingARowEndsTheWaitForIt) {
+  const RowId row = *table_.Insert(a_.Begin(), 1, "");
+  const EntryStatus status = *table_.heap->CheckEntry(b_.Begin(), row);
+  auto wait = std::async(std::launch::async,
+                         [&] { return table_.heap->AwaitEntry(b_.transaction, status); });
+  while (store_->transactions().ListLocks().empty()) std::this_thread::yield();
+  EXPECT_OK(table_.Writer(a_.transaction).Retract(row));
+  EXPECT_OK(wait.get());
+  EXPECT_EQ(table_.heap->CheckEntry(b_.transaction, row)->kind, EntryStatus::kDead);
+}
+
 TEST_F(HeapTest, VacuumFreesSlotsAfterIndexEntriesAndCutsEmptyPages) {
   const RowId kept = Put(1, Noise(20'000));
   const RowId gone = Put(2, Noise(50'000));

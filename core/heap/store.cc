@@ -12,6 +12,8 @@ namespace {
 
 // Written at a clean stop. It names the end of the log, and counts only if that is still the end.
 constexpr char kMapsFile[] = "heap_maps";
+// A file of another version is ignored, so this can rise while the directory's version stays.
+constexpr uint64_t kMapsVersion = 1;
 
 std::string SaveMaps(Heap& heap) {
   std::string saved;
@@ -58,7 +60,7 @@ absl::flat_hash_map<FileId, std::string> ReadMapsFile(const Storage& storage) {
       options.file_system->ReadAll(Cat(options.directory, "/", kMapsFile));
   if (!contents.ok() || !StripChecksum(*contents)) return maps;
   Decoder decoder(*contents);
-  if (decoder.Number() != storage.wal().identity().salt ||
+  if (decoder.Number() != kMapsVersion || decoder.Number() != storage.wal().identity().salt ||
       decoder.Number() != storage.wal().end()) {
     return maps;
   }
@@ -91,6 +93,7 @@ Status DataStore::Close() {
   ForgetDroppedHeaps();
   for (const auto& [id, heap] : heaps_) saved_maps_[id] = SaveMaps(*heap);
   std::string contents;
+  PutNumber(contents, kMapsVersion);
   PutNumber(contents, storage_->wal().identity().salt);
   PutNumber(contents, storage_->wal().end());
   for (const auto& [id, maps] : saved_maps_) {

@@ -62,7 +62,7 @@ Status Checkpointer::Checkpoint(bool spread) {
   const auto start = steady_clock::now();
   RETURN_IF_ERROR(storage_.pool().WriteDirtyPages(
       [&](double done) { return spread ? Pace(done, start) : OkStatus(); }));
-  for (const auto& file : files.List()) RETURN_IF_ERROR(files.Sync(*file));
+  RETURN_IF_ERROR(files.SyncAll());
   RETURN_IF_ERROR(files.SyncDirectory());
   RETURN_IF_ERROR(wal.health());
 

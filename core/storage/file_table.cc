@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <future>
 #include <utility>
 
 #include "core/storage/buffer_pool.h"
@@ -10,6 +11,29 @@
 #include "core/storage/wal.h"
 
 namespace tenon {
+namespace {
+
+// A sync or an unlink mostly waits for the file system's journal, and concurrent ones share that
+// wait. Returns one of the failures.
+template <typename Work>
+Status ForEachOverlapped(size_t count, const Work& work) {
+  constexpr size_t kMaxThreads = 16;
+  constexpr size_t kFilesPerThread = 8;
+  std::atomic<size_t> next = 0;
+  const auto run = [&]() -> Status {
+    for (size_t i = next++; i < count; i = next++) RETURN_IF_ERROR(work(i));
+    return OkStatus();
+  };
+  std::vector<std::future<Status>> helpers;
+  for (size_t i = 1; i < std::min(count / kFilesPerThread, kMaxThreads); ++i) {
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, run));
+  }
+  Status status = run();
+  for (std::future<Status>& helper : helpers) status.Update(helper.get());
+  return status;
+}
+
+}  // namespace
 
 std::string FileTable::PathOf(const DataFile& file) const {
   return Cat(storage_.options().directory, "/", file.name());
@@ -82,6 +106,13 @@ void FileTable::Drop(FileId id) {
   }
 }
 
+void FileTable::DropAll(std::span<const FileId> ids) {
+  ForEachOverlapped(ids.size(), [&](size_t i) {
+    Drop(ids[i]);
+    return OkStatus();
+  }).IgnoreError();
+}
+
 std::shared_ptr<DataFile> FileTable::CreateTemporary() {
   absl::MutexLock lock(&mutex_);
   return std::make_shared<DataFile>(storage_, next_temporary_id_++, 0, /*temporary=*/true);
@@ -141,6 +172,16 @@ Status FileTable::Sync(DataFile& file) {
   file.needs_sync_ = false;
   const Status synced = (*descriptor)->Sync();
   return synced.ok() ? synced : storage_.wal().Fail(synced);
+}
+
+Status FileTable::SyncAll() {
+  if (!storage_.options().fsync) return OkStatus();
+  std::vector<std::shared_ptr<DataFile>> files = List();
+  std::erase_if(files, [](const std::shared_ptr<DataFile>& file) {
+    LatchHolder hold(file->sync_latch_);  // See Sync.
+    return !file->needs_sync_;
+  });
+  return ForEachOverlapped(files.size(), [&](size_t i) { return Sync(*files[i]); });
 }
 
 Status FileTable::SyncDirectory() {

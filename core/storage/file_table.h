@@ -2,6 +2,7 @@
 #define TENON_CORE_STORAGE_FILE_TABLE_H_
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,7 @@ class FileTable {
   std::shared_ptr<DataFile> Add(FileId id);
   void Keep(FileId id, bool keep);
   void Drop(FileId id);
+  void DropAll(std::span<const FileId> ids);
 
   std::shared_ptr<DataFile> CreateTemporary();
   // Closes and unlinks. A failure leaves an orphan for the next start.
@@ -38,6 +40,7 @@ class FileTable {
   StatusOr<std::shared_ptr<File>> Descriptor(DataFile& file, OpenMode mode);
   // A failure is fatal.
   Status Sync(DataFile& file);
+  Status SyncAll();
   Status SyncDirectory();
 
   // Reflects every file record appended before the call.

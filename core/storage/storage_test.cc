@@ -143,6 +143,55 @@ TEST_F(StorageTest, FullDiskFailsTheChangeAndWritingResumes) {
   EXPECT_FALSE(stopped_);
 }
 
+TEST_F(StorageTest, LackOfDescriptorsFailsTheChangeAndWritingResumes) {
+  Fill(1);
+  for (const int spare : {0, 1}) {
+    disk_.LimitDescriptors(disk_.open_file_count() + spare);
+    Status status;
+    for (uint64_t value = 0; status.ok(); ++value) status = Put(*file_, 0, value);
+    EXPECT_EQ(SqlStateOf(status), "53000");
+    EXPECT_OK(Flush());
+  }
+  disk_.LimitDescriptors(disk_.open_file_count());
+  EXPECT_EQ(SqlStateOf(storage_->Checkpoint()), "53000");
+  disk_.LimitDescriptors(100);
+  EXPECT_OK(Put(*file_, 1, 1));
+  EXPECT_OK(storage_->Checkpoint());
+  EXPECT_FALSE(stopped_);
+}
+
+TEST_F(StorageTest, LogWithoutRoomCallsACheckpoint) {
+  options_.background_threads = true;
+  ASSERT_OK(Open());
+  for (uint64_t value = 0; storage_->statistics().wal_bytes < uint64_t{2} * kMinSegmentBytes;) {
+    ASSERT_OK(Put(*file_, 0, ++value));
+  }
+  disk_.LimitFreeSpace(0);
+  Status status;
+  while (status.ok()) status = Put(*file_, 0, 1);
+  EXPECT_EQ(SqlStateOf(status), "53100");
+  for (int tries = 0; tries < 3000 && !status.ok(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    status = Put(*file_, 0, 2);
+  }
+  EXPECT_OK(status);
+  EXPECT_GT(storage_->statistics().checkpoints, 0);
+}
+
+TEST_F(StorageTest, ReadAheadCachesARunButNoDamagedPage) {
+  options_.buffer_pool_bytes = 8 << 20;
+  Fill(6);
+  ASSERT_OK(storage_->Close());
+  Overwrite("/db/data/2", 3 * kPageSize + 100, "x");
+  ASSERT_OK(Open());
+  file_->ReadAhead(1, kNoPage, Access::kBulk);
+  for (PageNumber page = 0; page < 7; ++page) {
+    EXPECT_EQ(file_->Peek(page) != nullptr, page != 0 && page != 3 && page != 6) << page;
+  }
+  EXPECT_EQ(Get(*file_, 5), 105);
+  EXPECT_EQ(SqlStateOf(file_->LockForRead(3)), "XX001");
+}
+
 TEST_F(StorageTest, FailedSyncStopsAllWriting) {
   Fill(1);
   ASSERT_OK(Flush());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -85,7 +86,11 @@ Status Wal::PrepareSegment() {
   FileSystem& system = *options_.file_system;
   const std::string path = identity_.SegmentPath(prepared_end_ / identity_.segment_bytes);
   ASSIGN_OR_RETURN(std::unique_ptr<File> file, system.Open(path, OpenMode::kCreate));
-  RETURN_IF_ERROR(file->Reserve(0, identity_.segment_bytes));
+  if (Status reserved = file->Reserve(0, identity_.segment_bytes); !reserved.ok()) {
+    // Leaves the name free for a recycled segment, which has its space.
+    if (file->Size().value_or(1) == 0) system.Remove(path).IgnoreError();
+    return reserved;
+  }
   if (options_.fsync) RETURN_IF_ERROR(CheckSync(system.SyncDirectory(identity_.directory)));
   LatchHolder hold(prepared_files_latch_);
   prepared_files_.push_back(std::move(file));
@@ -96,7 +101,14 @@ Status Wal::PrepareSegment() {
 Status Wal::WriteOut(Lsn lsn, bool sync) {
   const std::atomic<Lsn>& progress = sync ? durable_ : written_;
   while (progress < lsn) {
-    if (failed_) return health();
+    if (failed_) {
+      // Others may be counting on this thread to run their round.
+      for (std::atomic<uint32_t>& word : round_words_) {
+        ++word;
+        FutexWake(word);
+      }
+      return health();
+    }
     round_latch_.Lock();
     if (round_running_) {
       const uint32_t side = (round_ + (lsn > round_target_ ? 1 : 0)) % 2;
@@ -184,23 +196,28 @@ Status Wal::Recycle(Lsn lsn) {
   FileSystem& system = *options_.file_system;
   ASSIGN_OR_RETURN(const std::vector<std::string> names, system.List(identity_.directory));
   const uint64_t first_needed = lsn / identity_.segment_bytes;
-  uint64_t last = first_needed;
   std::vector<uint64_t> old;
+  std::set<uint64_t> present;
   for (const std::string& name : names) {
     const std::optional<uint64_t> segment = WalIdentity::ParseSegmentName(name);
     if (!segment.has_value()) continue;
-    if (*segment < first_needed) old.push_back(*segment);
-    last = std::max(last, *segment);
+    *segment < first_needed ? old.push_back(*segment) : void(present.insert(*segment));
   }
-  const uint64_t limit = first_needed + options_.max_wal_bytes / identity_.segment_bytes;
+  // At least one is kept, or a log that lacks room could not go on.
+  const uint64_t limit =
+      first_needed + std::max<uint64_t>(options_.max_wal_bytes / identity_.segment_bytes, 2);
+  uint64_t target = first_needed;
   for (const uint64_t segment : old) {
-    if (last + 1 >= limit) {
-      RETURN_IF_ERROR(system.Remove(identity_.SegmentPath(segment)));
-      continue;
+    absl::ReleasableMutexLock lock(&segments_mutex_);
+    target = std::max(target, prepared_end_ / identity_.segment_bytes);
+    while (present.contains(target)) ++target;
+    const std::string path = identity_.SegmentPath(segment);
+    if (target < limit) {
+      RETURN_IF_ERROR(system.Rename(path, identity_.SegmentPath(target++)));
+    } else {
+      lock.Release();
+      RETURN_IF_ERROR(system.Remove(path));
     }
-    absl::MutexLock lock(&segments_mutex_);
-    last = std::max(last + 1, prepared_end_ / identity_.segment_bytes);
-    RETURN_IF_ERROR(system.Rename(identity_.SegmentPath(segment), identity_.SegmentPath(last)));
   }
   return OkStatus();
 }

@@ -1,6 +1,7 @@
 #include "core/txn/commit_log.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/storage/encoding.h"
 
@@ -93,7 +94,8 @@ void CommitLog::Save(std::string& out) const {
     } else if (bits == nullptr) {
       id += kSegmentIds;
     } else {
-      id += id % 64 == 0 && bits[id % kSegmentIds / 64] == 0 ? 64 : 1;
+      const uint64_t aborted = bits[id % kSegmentIds / 64] >> id % 64;
+      id += std::min<uint64_t>(std::countr_zero(run_committed ? aborted : ~aborted), 64 - id % 64);
     }
   }
   if (!run_committed) PutNumber(out, end - run_start);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/storage/data_file.h"
+#include "core/storage/file_table.h"
 #include "core/storage/wal.h"
 #include "core/txn/lock_manager.h"
 #include "core/txn/transaction_manager.h"
@@ -84,7 +85,7 @@ Status Transaction::Commit() {
   for (size_t i = 0; i < on_commit_.size(); ++i) std::exchange(on_commit_[i], nullptr)();
   EndResourcesSince(1, /*release=*/false);
   if (resources_.size() != 0) resources_.ReleaseAll(options_.report_leak);
-  for (const FileId file : dropped_files_) storage().DropFile(file);
+  if (!dropped_files_.empty()) storage().files().DropAll(dropped_files_);
   if (!ids_.empty()) WakeWaiters();
   locker_->ReleaseTo(0);
   Finish();
@@ -107,9 +108,7 @@ void Transaction::UndoTo(const Mark& mark) {
     on_abort_.pop_back();
     hook();
   }
-  for (const FileId file : std::span(created_files_).subspan(mark.created_files)) {
-    storage().DropFile(file);
-  }
+  storage().files().DropAll(std::span(created_files_).subspan(mark.created_files));
   if (ids_.size() > mark.ids) WakeWaiters();
   locker_->ReleaseTo(mark.locks);
   ids_.resize(mark.ids);

@@ -158,6 +158,44 @@ TEST_F(TransactionTest, RollbackToSavepointUndoesOnlyWhatCameAfter) {
   EXPECT_TRUE(manager_->StateOf(inner).aborted());
 }
 
+TEST_F(TransactionTest, RollbackReleasesTheResourcesAcquiredSinceItsSavepoint) {
+  std::string released;
+  const ResourceKind kind{
+      "letter",
+      [](void* text, uint64_t letter) { *static_cast<std::string*>(text) += char(letter); },
+      &released};
+  Session session(*manager_);
+  const auto acquire = [&](char letter) {
+    session.resources().Reserve();
+    session.resources().Remember(kind, letter);
+  };
+  acquire('a');
+  acquire('b');
+  const size_t outer = session.DefineSavepoint();
+  const size_t inner = session.DefineSavepoint();
+  acquire('c');
+  session.ReleaseSavepoint(inner);
+  session.DefineSavepoint();
+  acquire('d');
+  EXPECT_TRUE(session.resources().Forget(kind, 'a'));
+  session.RollbackTo(inner);
+  EXPECT_EQ(released, "d");
+  session.RollbackTo(outer);
+  EXPECT_EQ(released, "dc");
+
+  session.BeginStatement();
+  HeldSnapshot cursor = session.Hold(session.snapshot());
+  acquire('e');
+  session.RollbackTo(outer);
+  EXPECT_EQ(released, "dc");
+  cursor.Release();
+  int leaks = 0;
+  session.options().report_leak = [&](const ResourceKind&, uint64_t) { ++leaks; };
+  ASSERT_OK(session.Commit());
+  EXPECT_EQ(leaks, 2);
+  EXPECT_EQ(released, "dceb");
+}
+
 TEST_F(TransactionTest, HorizonStopsAtTheOldestHeldSnapshot) {
   Session a(*manager_);
   a.BeginStatement();

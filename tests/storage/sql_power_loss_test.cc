@@ -3,16 +3,11 @@
 // must be as it was before the failed statement or after it, and its indexes sound. It tries every
 // 11th N, and every N if TENON_EVERY_FAULT is set.
 #include <cstdlib>
-#include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
-#include "core/base/memory_file_system.h"
 #include "core/base/test_util.h"
-#include "core/engine/open_database.h"
-#include "core/engine/silent_client.h"
-#include "tests/support/test_server.h"
+#include "tests/storage/embedded_server.h"
 
 namespace tenon::test {
 namespace {
@@ -29,86 +24,80 @@ constexpr const char* kScript[] = {
     "CHECKPOINT",
     "TRUNCATE t; INSERT INTO t VALUES (1, 'last')",
 };
+constexpr size_t kSteps = std::size(kScript);
+constexpr size_t kSmallestPool = 0;
 
-class Server : public SilentClient {
- public:
-  Server(MemoryFileSystem& disk, const std::string& plugin_dir) {
-    auto database =
-        OpenDatabase({"/db", plugin_dir, {{"autovacuum", "off"}}}, [&](StorageOptions& it) {
-          it.file_system = &disk;
-          it.buffer_pool_bytes = 0;
-          it.wal_segment_bytes = 1 << 16;
-          it.background_threads = false;
-          it.on_fatal_error = [](const Status&) {};
-        });
-    if (!database.ok()) return;
-    database_ = *std::move(database);
-    session_ = *database_->Connect({"postgres", "postgres"}, *this);
+// A digest of the rows and the indexes' entry counts, or the error that reading them gives.
+std::string StateOf(EmbeddedSession& session) {
+  return session.Ask(
+      "SELECT concat(md5(string_agg(t::text, ',' ORDER BY id)), ' ', "
+      "tenon_check_index('t_pkey') >= count(*), tenon_check_index('other') >= count(*)) FROM t");
+}
+
+class SqlPowerLossTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    MemoryFileSystem disk;
+    const auto database = OpenInMemory(disk, kSmallestPool);
+    ASSERT_NE(database, nullptr);
+    EmbeddedSession session(*database);
+    states_.push_back(StateOf(session));
+    for (const char* sql : kScript) {
+      ASSERT_EQ(session.Ask(sql), "");
+      states_.push_back(StateOf(session));
+      ASSERT_TRUE(states_.back().ends_with(" tt")) << states_.back();
+    }
   }
 
-  bool started() const { return session_ != nullptr; }
-  Status Run(const char* sql) {
-    const std::lock_guard<Session> lock(*session_);
-    return session_->Execute(sql, /*sync=*/true);
-  }
-  // A digest of the rows and the indexes' entry counts, or the error that reading them gives.
-  std::string State() {
-    const Status status = Run(
-        "SELECT concat(md5(string_agg(t::text, ',' ORDER BY id)), ' ', "
-        "tenon_check_index('t_pkey') >= count(*), tenon_check_index('other') >= count(*)) FROM t");
-    return status.ok() ? last_value_ : SqlStateOf(status);
+  // Returns the statements that succeeded.
+  static size_t RunScript(MemoryFileSystem& disk) {
+    const auto database = OpenInMemory(disk, kSmallestPool);
+    if (database == nullptr) return 0;
+    EmbeddedSession session(*database);
+    size_t done = 0;
+    while (done < kSteps && session.Ask(kScript[done]).empty()) ++done;
+    return done;
   }
 
- private:
-  Status SendRows(const Batch& batch) override {
-    last_value_ = RawAt(*batch.columns[0], batch.rows[0]);
-    return OkStatus();
+  // Describes the first wrong outcome, if there is one.
+  std::string FailOperations(int stride, const std::string& ignored_syncs) {
+    for (size_t done = 0; done < kSteps;) {
+      MemoryFileSystem disk;
+      disk.IgnoreSyncsOf(ignored_syncs);
+      disk.FailOperation(fault_ += stride, /*lasting=*/true);
+      done = RunScript(disk);
+      if (done < kSteps && !disk.fault_was_hit()) return Cat("failed by itself: ", kScript[done]);
+      disk.LosePower(fault_);
+      disk.FailOperation(1 + fault_ % 37, /*lasting=*/true);
+      OpenInMemory(disk, kSmallestPool);
+      disk.LosePower(fault_ + 1);
+      const auto database = OpenInMemory(disk, kSmallestPool);
+      if (database == nullptr) return "it does not start";
+      EmbeddedSession session(*database);
+      const std::string state = StateOf(session);
+      if (state != states_[done] && state != states_[std::min(done + 1, kSteps)]) {
+        return Cat(state, " in statement ", done);
+      }
+    }
+    return "";
   }
 
-  std::unique_ptr<Database> database_;
-  std::unique_ptr<Session> session_;
-  std::string last_value_;
+  std::vector<std::string> states_;
+  int fault_ = 0;
 };
 
-TEST(SqlPowerLossTest, EveryStatementIsAllOrNothing) {
-  const TestServer folder;
-  const std::string plugins = folder.plugin_dir();
-  std::vector<std::string> states;
-  {
-    MemoryFileSystem disk;
-    Server server(disk, plugins);
-    ASSERT_TRUE(server.started());
-    states.push_back(server.State());
-    for (const char* sql : kScript) {
-      ASSERT_OK(server.Run(sql));
-      states.push_back(server.State());
-      ASSERT_TRUE(states.back().ends_with(" tt")) << states.back();
-    }
-  }
-  size_t done = 0;
-  int fault = 0;
+TEST_F(SqlPowerLossTest, EveryStatementIsAllOrNothing) {
   const int stride = std::getenv("TENON_EVERY_FAULT") != nullptr ? 1 : 11;
-  while (done < std::size(kScript)) {
-    MemoryFileSystem disk;
-    disk.FailOperation(fault += stride, /*lasting=*/true);
-    {
-      Server server(disk, plugins);
-      done = 0;
-      while (server.started() && done < std::size(kScript) && server.Run(kScript[done]).ok())
-        ++done;
-    }
-    ASSERT_TRUE(done == std::size(kScript) || disk.fault_was_hit()) << kScript[done];
-    disk.LosePower(fault);
-    disk.FailOperation(1 + fault % 23, /*lasting=*/true);
-    { const Server interrupted(disk, plugins); }
-    disk.LosePower(fault + 1);
-    Server server(disk, plugins);
-    ASSERT_TRUE(server.started()) << "after a fault at operation " << fault;
-    const std::string state = server.State();
-    ASSERT_TRUE(state == states[done] || state == states[std::min(done + 1, std::size(kScript))])
-        << state << " after a fault at operation " << fault << ", in statement " << done;
+  EXPECT_EQ(FailOperations(stride, ""), "") << "after a fault at operation " << fault_;
+  EXPECT_GT(fault_, 50);
+  RecordProperty("operations", fault_);
+}
+
+TEST_F(SqlPowerLossTest, NoticesAMissingSync) {
+  for (const char* path : {"/db/wal/*", "/db/data/*"}) {
+    fault_ = 0;
+    EXPECT_NE(FailOperations(23, path), "") << path;
   }
-  EXPECT_GT(fault, 50);
 }
 
 }  // namespace

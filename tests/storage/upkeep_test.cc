@@ -5,6 +5,7 @@
 
 #include "core/base/test_util.h"
 #include "gmock/gmock.h"
+#include "tests/storage/embedded_server.h"
 #include "tests/support/pg_connection.h"
 #include "tests/support/test_server.h"
 
@@ -33,10 +34,7 @@ TEST(AutovacuumTest, EmptiesATableUnlessItIsExempt) {
 
 TEST(CheckTest, PassesASoundDirectoryAndNamesADamagedPage) {
   TestServer server;
-  const auto check = [&] {
-    return RunProgram({BuiltFile("services/daemon/tenond"), "--check",
-                       "--data_dir=" + server.data_dir().string()});
-  };
+  const auto check = [&] { return CheckDirectoryOf(server); };
   ASSERT_OK(server.Start());
   ASSERT_EQ(
       PgConnection(server.dsn())
@@ -53,6 +51,25 @@ TEST(CheckTest, PassesASoundDirectoryAndNamesADamagedPage) {
   const ProgramResult damaged = check();
   EXPECT_NE(damaged.exit_code, 0);
   EXPECT_THAT(damaged.out + damaged.err, HasSubstr("page 0 in file \"data/2\""));
+}
+
+// An index file from an earlier time has sound checksums.
+TEST(CheckTest, NamesAnIndexThatLacksARow) {
+  TestServer server;
+  ASSERT_OK(server.Start());
+  const std::string file = PgConnection(server.dsn())
+                               .Ask(
+                                   "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1);"
+                                   "SELECT relfilenode FROM pg_class WHERE relname = 't_pkey'");
+  ASSERT_EQ(PgConnection(server.dsn()).Ask("CHECKPOINT"), "CHECKPOINT");
+  const std::string earlier = ReadFile(server.data_dir() / "data" / file);
+  ASSERT_EQ(PgConnection(server.dsn()).Ask("INSERT INTO t VALUES (2)"), "INSERT 0 1");
+  ASSERT_EQ(server.Stop(SIGTERM), 0);
+  ASSERT_EQ(CheckDirectoryOf(server).exit_code, 0);
+  WriteFile(server.data_dir() / "data" / file, earlier);
+  const ProgramResult checked = CheckDirectoryOf(server);
+  EXPECT_NE(checked.exit_code, 0);
+  EXPECT_THAT(checked.out, HasSubstr("index \"t_pkey\" in database \"postgres\""));
 }
 
 }  // namespace

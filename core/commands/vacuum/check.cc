@@ -4,15 +4,20 @@
 
 #include "core/catalog/catalog.h"
 #include "core/catalog/registry.h"
+#include "core/exec/index/index_commands.h"
 #include "core/heap/heap_check.h"
 #include "core/heap/store.h"
+#include "core/runtime/session_context.h"
 
 namespace tenon {
 namespace {
 
+constexpr size_t kPoolBytes = 128 << 20;
+
 void CheckPages(Storage& storage, std::vector<std::string>& faults) {
   for (const std::shared_ptr<DataFile>& file : storage.ListFiles()) {
     for (PageNumber page = 0; page < file->page_count(); ++page) {
+      file->ReadAhead(page, kNoPage, Access::kBulk);
       const Status read = file->LockForRead(page, Access::kBulk).status();
       if (!read.ok()) faults.push_back(ReportOf(read).message);
     }
@@ -41,6 +46,7 @@ void CheckRelations(DataStore& store, const CatalogView& view, std::vector<std::
 
 StatusOr<std::vector<std::string>> CheckDataDirectory(StorageOptions options) {
   options.create_if_missing = options.background_threads = false;
+  options.buffer_pool_bytes = kPoolBytes;
   std::vector<std::string> faults;
   const StatusOr<std::unique_ptr<DataStore>> store = DataStore::Open(std::move(options));
   if (HasSqlState(store.status(), sqlstate::kDataCorrupted)) {
@@ -62,6 +68,21 @@ StatusOr<std::vector<std::string>> CheckDataDirectory(StorageOptions options) {
     CheckRelations(**store, CatalogView(**catalog, transaction, database->oid), faults);
   }
   return faults;
+}
+
+Status CheckIndexes(SessionContext& session, std::vector<std::string>& faults) {
+  CatalogView& catalog = session.catalog();
+  for (const Ref<Index>& index : catalog.List<Index>()) {
+    if (index->is_partitioned() || !index->valid) continue;
+    ASSIGN_OR_RETURN(const Ref<CatalogObject> table, catalog.Lock(index->table, LockMode::kShare));
+    if (table == nullptr || table->temporary) continue;
+    const Status verified = VerifyIndex(session, *table->As<Table>(), *index).status();
+    if (verified.ok()) continue;
+    faults.push_back(Cat("index ", Quoted(index->name), " in database ",
+                         Quoted(catalog.Find<SqlDatabase>(catalog.database())->name), ": ",
+                         ReportOf(verified).message));
+  }
+  return OkStatus();
 }
 
 }  // namespace tenon
