@@ -150,7 +150,7 @@ void VisitAmong(ObjectKind kind, Visitor& visit) {
 template <typename Visitor>
 void VisitKind(ObjectKind kind, Visitor visit) {
   VisitAmong<SqlDatabase, Role, Schema, Table, Index, SqlView, Sequence, CompositeType, Domain,
-             Enum, Statistics, Extension>(kind, visit);
+             Enum, Statistics, Extension, PluginRecord>(kind, visit);
 }
 
 }  // namespace

@@ -49,6 +49,7 @@ enum class ObjectKind : uint8_t {
   kEnum = 10,
   kStatistics = 11,
   kExtension = 12,
+  kPluginRecord = 13,
 };
 
 // A set of privileges is these bits or-ed together.
@@ -111,7 +112,7 @@ struct CatalogObject {
 
   ObjectKind kind;
   Oid oid = kNoOid;       // Unique among all databases.
-  Oid database = kNoOid;  // None for databases, roles, extensions and the two system schemas.
+  Oid database = kNoOid;  // None for databases, roles, plugins and the two system schemas.
   Oid schema = kNoOid;
   std::string name;
   Oid owner = kNoOid;

@@ -53,6 +53,8 @@ std::string_view KindName(ObjectKind kind) {
       return "statistics";
     case ObjectKind::kExtension:
       return "extension";
+    case ObjectKind::kPluginRecord:
+      return "plugin";
   }
   return "object";
 }

@@ -51,6 +51,7 @@ class Registry {
   const Function* FindCast(Oid from, Oid to) const;
   const Function* FindVirtualTable(std::string_view schema, std::string_view name) const;
   const tenon_evaluator* evaluator() const;
+  bool HasPlugin(std::string_view name) const;
 
   // In the order of registration. Functions include operators, casts and virtual tables.
   std::span<const Ref<Type>> types() const;
@@ -64,6 +65,8 @@ class Registry {
   struct Contents;
   StatusOr<std::shared_ptr<Contents>> Prepare(Registrations added) const;
   void Publish(std::shared_ptr<Contents> contents);
+  // What types() will give once `contents` is published.
+  static std::span<const Ref<Type>> TypesOf(const Contents& contents);
 
  private:
   const Contents& current() const { return *current_.load(std::memory_order_acquire); }

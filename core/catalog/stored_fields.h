@@ -4,6 +4,7 @@
 #define TENON_CORE_CATALOG_STORED_FIELDS_H_
 
 #include "core/catalog/object.h"
+#include "core/catalog/plugin_record.h"
 #include "core/catalog/relation.h"
 #include "core/catalog/statistics.h"
 #include "core/catalog/user_type.h"
@@ -64,6 +65,7 @@ void VisitFields(Column& it, Visitor& field) {
   field(10, it.inherit_count);
   field(11, it.statistics_target);
   field(12, it.comment);
+  field(13, it.collation);
 }
 
 template <typename Visitor>
@@ -217,6 +219,31 @@ void VisitFields(Extension& it, Visitor& field) {
 }
 
 template <typename Visitor>
+void VisitFields(RecordedType& it, Visitor& field) {
+  field(1, it.name);
+  field(2, it.oid);
+  field(3, it.array_type);
+  field(4, it.width);
+  field(5, it.oldest_format);
+  field(6, it.newest_format);
+}
+
+template <typename Visitor>
+void VisitFields(RecordedOperatorClass& it, Visitor& field) {
+  field(1, it.method);
+  field(2, it.name);
+}
+
+template <typename Visitor>
+void VisitFields(PluginRecord& it, Visitor& field) {
+  VisitFields(static_cast<CatalogObject&>(it), field);
+  field(20, it.types);
+  field(21, it.index_methods);
+  field(22, it.operator_classes);
+  field(23, it.needs);
+}
+
+template <typename Visitor>
 void VisitFields(Domain& it, Visitor& field) {
   VisitFields(static_cast<CatalogObject&>(it), field);
   field(20, it.array_type);
@@ -261,7 +288,6 @@ void VisitFields(Table& it, Visitor& field) {
   field(32, it.partition_key);
   field(33, it.partition_bound);
   field(34, it.unlogged);
-  field(35, it.clustered_on);
 }
 
 template <typename Visitor>

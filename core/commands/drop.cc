@@ -10,8 +10,6 @@ namespace {
 
 using Part = Dependency::Part;
 
-constexpr size_t kMaxListedDependents = 100;
-
 const std::vector<Constraint>& ConstraintsOf(const CatalogObject& holder) {
   const auto* table = holder.As<Table>();
   return table != nullptr ? table->constraints : holder.As<Domain>()->constraints;
@@ -21,17 +19,6 @@ const Constraint& ConstraintOf(const CatalogObject& holder, Oid oid) {
   const std::vector<Constraint>& constraints = ConstraintsOf(holder);
   return *std::find_if(constraints.begin(), constraints.end(),
                        [&](const Constraint& constraint) { return constraint.oid == oid; });
-}
-
-std::string Describe(Ddl& ddl, const DropTarget& target) {
-  const Ref<CatalogObject> object = ddl.Get<CatalogObject>(target.oid);
-  std::string whole = Cat(KindName(object->kind), ' ', object->name);
-  if (target.part == Part::kWhole) return whole;
-  if (target.part == Part::kConstraint) {
-    return Cat("constraint ", ConstraintOf(*object, target.constraint).name, " on ", whole);
-  }
-  return Cat(target.part == Part::kDefault ? "default value for " : "", "column ",
-             object->As<Relation>()->columns[target.column].name, " of ", whole);
 }
 
 // A dropped column keeps its width, under a type that cannot be dropped.
@@ -83,8 +70,9 @@ class Dropper {
       if (++count <= kMaxListedDependents) {
         Append(listing, count > 1 ? "\n" : "");
         behavior == DropBehavior::kRestrict
-            ? Append(listing, Describe(ddl_, dependent), " depends on ", Describe(ddl_, needed))
-            : Append(listing, "drop cascades to ", Describe(ddl_, dependent));
+            ? Append(listing, DescribeTarget(ddl_, dependent), " depends on ",
+                     DescribeTarget(ddl_, needed))
+            : Append(listing, "drop cascades to ", DescribeTarget(ddl_, dependent));
       }
       if (behavior == DropBehavior::kRestrict) {
         doomed_.insert(dependent);
@@ -95,7 +83,7 @@ class Dropper {
     }
     if (count > 0 && behavior == DropBehavior::kRestrict) {
       return SqlError(sqlstate::kDependentObjectsStillExist, "cannot drop ",
-                      targets.size() == 1 ? Describe(ddl_, targets.front()) : "the objects",
+                      targets.size() == 1 ? DescribeTarget(ddl_, targets.front()) : "the objects",
                       " because other objects depend on ", targets.size() == 1 ? "it" : "them")
           .Detail(listing)
           .Hint("Use DROP ... CASCADE to drop the dependent objects too.");
@@ -251,11 +239,12 @@ class Dropper {
 Status CheckCanBeDroppedAlone(Ddl& ddl, const CatalogObject& object) {
   std::string holder;
   if (const auto* index = object.As<Index>(); index && index->parent != kNoOid) {
-    holder = Describe(ddl, {index->parent});
+    holder = DescribeTarget(ddl, {index->parent});
   } else if (index && index->constraint != kNoOid) {
-    holder = Describe(ddl, DropTarget::OfConstraint(index->table, index->constraint));
+    holder = DescribeTarget(ddl, DropTarget::OfConstraint(index->table, index->constraint));
   } else if (const auto* sequence = object.As<Sequence>(); sequence && sequence->is_identity) {
-    holder = Describe(ddl, DropTarget::OfColumn(sequence->owned_by.oid, sequence->owned_by.column));
+    holder = DescribeTarget(
+        ddl, DropTarget::OfColumn(sequence->owned_by.oid, sequence->owned_by.column));
   } else if (object.database == kNoOid) {
     holder = "the database system";
   } else {
@@ -333,6 +322,17 @@ StatusOr<Ref<CatalogObject>> LockToDrop(Ddl& ddl, const ast::Drop& statement,
 }
 
 }  // namespace
+
+std::string DescribeTarget(Ddl& ddl, const DropTarget& target) {
+  const Ref<CatalogObject> object = ddl.Get<CatalogObject>(target.oid);
+  std::string whole = Cat(KindName(object->kind), ' ', object->name);
+  if (target.part == Part::kWhole) return whole;
+  if (target.part == Part::kConstraint) {
+    return Cat("constraint ", ConstraintOf(*object, target.constraint).name, " on ", whole);
+  }
+  return Cat(target.part == Part::kDefault ? "default value for " : "", "column ",
+             object->As<Relation>()->columns[target.column].name, " of ", whole);
+}
 
 bool UsesColumn(const Index& index, int column) {
   return Contains(index.included, column) || Contains(index.predicate.columns, column) ||

@@ -25,6 +25,11 @@ struct DropTarget {
   Oid constraint = kNoOid;
 };
 
+// As messages show it: "column a of table t".
+std::string DescribeTarget(Ddl& ddl, const DropTarget& target);
+
+inline constexpr size_t kMaxListedDependents = 100;
+
 enum class DropBehavior : uint8_t { kRestrict, kCascade, kCascadeQuietly };
 
 inline DropBehavior CascadeIf(bool cascade) {

@@ -1,13 +1,14 @@
 #include "core/host/plugin_host.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
+#include "core/base/log.h"
+#include "core/catalog/plugin_use.h"
 #include "core/host/host_tables.h"
+#include "core/host/plugin_library.h"
 #include "core/host/registrar.h"
 #include "tenon/host.h"
 
@@ -25,6 +26,7 @@ const tenon_host& HostTable() {
       .storage = &StorageApi(),
       .index = &IndexApi(),
       .runtime = &RuntimeApi(),
+      .monitor = &MonitorApi(),
   };
   return kHost;
 }
@@ -38,23 +40,36 @@ bool IsPluginName(std::string_view name) {
 
 std::string TextOr(const char* text) { return text == nullptr ? "" : text; }
 
-Status LoadError(const char* sqlstate, std::string_view path, std::string_view reason) {
-  return SqlError(sqlstate, "could not load plugin ", Quoted(path), ": ", reason);
+Status LoadError(std::string_view plugin, const Status& cause) {
+  if (cause.ok()) return cause;
+  Report report = ReportOf(cause);
+  report.message = Cat("could not load plugin ", Quoted(plugin), ": ", report.message);
+  return SqlError(std::move(report));
 }
 
-struct LibraryCloser {
-  void operator()(void* library) const { dlclose(library); }
-};
+PluginOffer OfferOf(const tenon_plugin& plugin, const Registry::Contents& contents,
+                    const IndexRegistrations& indexes) {
+  PluginOffer offer{.name = plugin.name, .needs = NeedsOf(plugin)};
+  for (const Ref<Type>& type : Registry::TypesOf(contents)) {
+    if (type->behavior != nullptr && type->behavior->plugin == offer.name) {
+      offer.types.push_back(type);
+    }
+  }
+  for (const auto& method : indexes.methods()) offer.index_methods.emplace_back(method->name);
+  for (const auto& it : indexes.classes()) offer.operator_classes.push_back({it->method, it->name});
+  return offer;
+}
 
 }  // namespace
 
 PluginHost::PluginHost(const ServerContext& server, Registry& registry, IndexRegistry& indexes,
-                       SettingRegistry& settings, std::string plugin_dir)
+                       SettingRegistry& settings, std::string plugin_dir, Admission admit)
     : server_(server),
       registry_(registry),
       indexes_(indexes),
       settings_(settings),
       plugin_dir_(std::move(plugin_dir)),
+      admit_(std::move(admit)),
       hooks_(server, settings) {
   host = &HostTable();  // For the plugins that are linked in.
 }
@@ -73,8 +88,8 @@ Status PluginHost::LoadAll() {
   std::sort(names.begin(), names.end());
   // Nearly every plugin uses the basic types, and need not say so.
   std::stable_partition(names.begin(), names.end(),
-                        [](const std::string& name) { return name == "builtins"; });
-  for (const std::string& name : names) RETURN_IF_ERROR(Load(name));
+                        [](const std::string& name) { return name == kBasicPlugin; });
+  for (const std::string& name : names) LogIfError(Load(name), "starting without a plugin");
   return OkStatus();
 }
 
@@ -86,7 +101,7 @@ Status PluginHost::Load(std::string_view name) {
 
 Status PluginHost::LoadLinked(const tenon_plugin& plugin) {
   const absl::MutexLock lock(&mutex_);
-  return Initialize(plugin, "");
+  return LoadError(plugin.name, Initialize(plugin, ""));
 }
 
 std::vector<PluginInfo> PluginHost::List() const {
@@ -96,73 +111,57 @@ std::vector<PluginInfo> PluginHost::List() const {
 
 Status PluginHost::LoadFile(const std::string& name, std::vector<std::string>& waiting) {
   if (!IsPluginName(name)) {
-    return LoadError(
-        sqlstate::kInvalidName, name,
-        "a plugin is named by letters, digits, _ and -, and lies in the plugin folder");
+    return LoadError(name, SqlError(sqlstate::kInvalidName,
+                                    "a plugin is named by letters, digits, _ and -, and lies in "
+                                    "the plugin folder"));
   }
-  if (std::any_of(loaded_.begin(), loaded_.end(),
-                  [&](const PluginInfo& info) { return info.name == name; })) {
-    return OkStatus();
-  }
+  if (std::ranges::count(loaded_, name, &PluginInfo::name) != 0) return OkStatus();
   const std::string path = Cat(plugin_dir_, "/", name, ".so");
-  if (std::find(waiting.begin(), waiting.end(), name) != waiting.end()) {
-    return LoadError(sqlstate::kInvalidObjectDefinition, path, "it needs a plugin that needs it");
+  if (std::ranges::count(waiting, name) != 0) {
+    return LoadError(path, SqlError(sqlstate::kInvalidObjectDefinition, "it needs itself"));
   }
-  std::unique_ptr<void, LibraryCloser> library(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
-  if (library == nullptr) return LoadError(sqlstate::kUndefinedFile, path, TextOr(dlerror()));
-  const auto entry =
-      reinterpret_cast<decltype(&tenon_plugin_entry)>(dlsym(library.get(), "tenon_plugin_entry"));
-  if (entry == nullptr) {
-    return LoadError(sqlstate::kUndefinedFunction, path, "it does not export tenon_plugin_entry");
+  const auto failed = failures_.find(name);
+  StatusOr<PluginLibrary> library = PluginLibrary::Open(
+      plugin_dir_, name, failed == failures_.end() ? 0 : failed->second, HostTable());
+  Status status = library.status();
+  if (status.ok()) {
+    waiting.push_back(name);
+    for (const std::string& needed : NeedsOf(library->descriptor())) {
+      if (status.ok()) status = LoadFile(needed, waiting);
+    }
+    waiting.pop_back();
   }
-  const tenon_plugin plugin = ReadDescriptor(entry(&HostTable()));
-  if (plugin.abi_version > TENON_ABI_VERSION) {
-    return LoadError(sqlstate::kFeatureNotSupported, path,
-                     Cat("it needs ABI version ", plugin.abi_version,
-                         ", and this server has version ", TENON_ABI_VERSION));
+  if (status.ok()) status = Initialize(library->descriptor(), path);
+  if (std::error_code ignored; status.ok()) {
+    library->KeepForever();
+  } else if (std::filesystem::exists(path, ignored)) {
+    ++failures_[name];
   }
-  if (plugin.init == nullptr || TextOr(plugin.name) != name) {
-    return LoadError(sqlstate::kInvalidObjectDefinition, path,
-                     "its descriptor must have an init function and the file's name");
-  }
-  waiting.push_back(name);
-  for (const std::string& needed :
-       SplitIdentifierList(TextOr(plugin.needs)).value_or(std::vector<std::string>{"?"})) {
-    RETURN_IF_ERROR(WithContext(LoadFile(needed, waiting), Cat("needed by plugin ", Quoted(name))));
-  }
-  waiting.pop_back();
-  // Even after a failure: `init` may have started threads or left pointers into the library.
-  static_cast<void>(library.release());
-  return Initialize(plugin, path);
+  return LoadError(path, status);
 }
 
-Status PluginHost::Initialize(const tenon_plugin& plugin, std::string path) {
+Status PluginHost::Initialize(const tenon_plugin& plugin, const std::string& path) {
   Settings settings(settings_);
   Interrupt interrupt;
   SessionContext session(server_, settings, interrupt);
   HostRegistrar registrar(session);
   registrar.registrations.plugin = plugin.name;
 
-  const auto prepare = [&]() -> StatusOr<std::shared_ptr<Registry::Contents>> {
-    const tenon_status status = plugin.init(&registrar, &session);
-    RETURN_IF_ERROR(registrar.refusal);
-    RETURN_IF_ERROR(session.ToStatus(status));
-    RETURN_IF_ERROR(indexes_.CheckNames(registrar.indexes));
-    RETURN_IF_ERROR(hooks_.Check(registrar.hooks));
-    return registry_.Prepare(std::move(registrar.registrations));
-  };
-  StatusOr<std::shared_ptr<Registry::Contents>> contents = prepare();
-  if (!contents.ok()) {
-    Report report = ReportOf(contents.status());
-    report.message = Cat("could not load plugin ", Quoted(path.empty() ? plugin.name : path), ": ",
-                         report.message);
-    return SqlError(std::move(report));
-  }
-  registry_.Publish(*std::move(contents));
+  const tenon_status status = plugin.init(&registrar, &session);
+  RETURN_IF_ERROR(registrar.refusal);
+  RETURN_IF_ERROR(session.ToStatus(status));
+  RETURN_IF_ERROR(indexes_.CheckNames(registrar.indexes));
+  RETURN_IF_ERROR(hooks_.Check(registrar.hooks));
+  ASSIGN_OR_RETURN(std::shared_ptr<Registry::Contents> contents,
+                   registry_.Prepare(std::move(registrar.registrations)));
+  if (!path.empty()) RETURN_IF_ERROR(admit_(OfferOf(plugin, *contents, registrar.indexes)));
+
+  // Plans are cached under the registry's version, so the indexes must be there when it changes.
   indexes_.Publish(std::move(registrar.indexes));
+  registry_.Publish(std::move(contents));
   hooks_.Publish(std::move(registrar.hooks));
-  loaded_.push_back({plugin.name, TextOr(plugin.version), TextOr(plugin.description),
-                     std::move(path), plugin.abi_version});
+  loaded_.push_back(
+      {plugin.name, TextOr(plugin.version), TextOr(plugin.description), path, plugin.abi_version});
   return OkStatus();
 }
 

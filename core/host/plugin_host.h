@@ -1,6 +1,8 @@
 #ifndef TENON_CORE_HOST_PLUGIN_HOST_H_
 #define TENON_CORE_HOST_PLUGIN_HOST_H_
 
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "core/base/status.h"
 #include "core/catalog/registry.h"
 #include "core/host/plugin_hooks.h"
+#include "core/host/plugin_ledger.h"
 #include "core/index/index_registry.h"
 #include "core/runtime/function_call.h"
 #include "tenon/abi.h"
@@ -27,14 +30,18 @@ struct PluginInfo {
 // Loads plugins, all or nothing, and never unloads one. Thread-safe.
 class PluginHost {
  public:
-  // `server` must be complete before the first load. All four outlive this object.
+  // Runs AdmitPlugin in a transaction of its own.
+  using Admission = std::function<Status(const PluginOffer&)>;
+
+  // `server` must be complete before the first load. The first four outlive this object.
   PluginHost(const ServerContext& server, Registry& registry, IndexRegistry& indexes,
-             SettingRegistry& settings, std::string plugin_dir);
+             SettingRegistry& settings, std::string plugin_dir, Admission admit);
 
   // For ServerContext::resolver.
   static const CallResolver& Resolver();
 
-  // Loads every NAME.so directly in the plugin folder, each after those it needs.
+  // Loads every NAME.so directly in the plugin folder, each after those it needs. It logs the
+  // error of one that cannot be loaded, and fails only if the folder cannot be read.
   Status LoadAll();
   // Loads NAME.so from the plugin folder, and those it needs. Does nothing if it is loaded.
   Status Load(std::string_view name);
@@ -47,7 +54,7 @@ class PluginHost {
  private:
   Status LoadFile(const std::string& name, std::vector<std::string>& waiting)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  Status Initialize(const tenon_plugin& plugin, std::string path)
+  Status Initialize(const tenon_plugin& plugin, const std::string& path)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const ServerContext& server_;
@@ -55,9 +62,11 @@ class PluginHost {
   IndexRegistry& indexes_;
   SettingRegistry& settings_;
   const std::string plugin_dir_;
+  const Admission admit_;
   PluginHooks hooks_;
   mutable absl::Mutex mutex_;
   std::vector<PluginInfo> loaded_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, size_t> failures_ ABSL_GUARDED_BY(mutex_);  // Of files that exist.
 };
 
 }  // namespace tenon

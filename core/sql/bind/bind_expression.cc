@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/runtime/type_operations.h"
 #include "core/sql/bind/coercion.h"
 #include "core/sql/bind/expression.h"
@@ -234,6 +235,7 @@ StatusOr<ExprPtr> BindStoredText(Scope& scope, const StoredExpr& stored) {
   const Override<TextOrigin> origin(context.origin, {.is_statement = false});
   // The text is canonical, so no setting changes what it means.
   const Override<int> momentary(context.momentary_constants, 0);
+  RETURN_IF_ERROR(RequirePlugins(context.catalog, stored.uses));
   ASSIGN_OR_RETURN(const ParsedSql parsed, WithoutOffset(ParseExpression(stored.sql)));
   return WithoutOffset(BindIn(scope, Clause::kCheck, *parsed.expression));
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/catalog/registry.h"
 #include "core/sql/bind/coercion.h"
 #include "core/sql/bind/overload.h"
@@ -65,6 +66,7 @@ StatusOr<BoundQuery> BindViewText(Scope& scope, const SqlView& view,
     return SqlError(sqlstate::kInvalidObjectDefinition, "infinite recursion detected in view ",
                     Quoted(view.name));
   }
+  RETURN_IF_ERROR(RequirePlugins(context.catalog, view.uses));
   ASSIGN_OR_RETURN(const ParsedSql parsed, ParseSql(view.query));
   const auto* select =
       parsed.statements.size() == 1 ? parsed.statements[0]->TryAs<ast::Select>() : nullptr;
@@ -98,6 +100,7 @@ StatusOr<BoundFrom> ScanView(Scope& scope, const SqlView& view, const ast::Locki
 }
 
 StatusOr<BoundFrom> ScanVirtualTable(Scope& scope, const Function& table) {
+  scope.context.UsePluginOf(table);
   std::vector<Field> fields;
   for (const Parameter& column : table.result_columns) {
     fields.push_back({column.name, scope.context.TypeOf(column.type).ref()});

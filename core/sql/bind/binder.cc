@@ -23,11 +23,12 @@ StatusOr<BoundStatement> BindTopLevel(SessionContext& session, const ast::Statem
   context.marks_padded_rows = marks_padded_rows;
   const auto* select = statement.TryAs<ast::Select>();
   TENON_CHECK(statement.kind <= ast::StatementKind::kDelete);
-  ASSIGN_OR_RETURN(
-      const binding::BoundQuery query,
+  StatusOr<binding::BoundQuery> outcome =
       select != nullptr
           ? binding::BindQuery(context, nullptr, *select, {.is_statement = true})
-          : binding::BindModification(context, nullptr, statement.As<ast::Modification>()));
+          : binding::BindModification(context, nullptr, statement.As<ast::Modification>());
+  RETURN_IF_ERROR(context.missing_type);
+  ASSIGN_OR_RETURN(const binding::BoundQuery query, std::move(outcome));
   if (context.needs_padding_marks && !marks_padded_rows) {
     return BindTopLevel(session, statement, options, defined_view, /*marks_padded_rows=*/true);
   }

@@ -87,6 +87,10 @@ class Context {
   void FreezeName(int offset, Oid oid, std::vector<std::string> column_names = {});
   const ViewBinding* FrozenName(int offset) const;
   void UseObject(ObjectRef object);
+  void UsePluginOf(const Function& function);
+  void UsePluginOf(const Type& type);
+  // Notes a type whose values the statement needs, and fails it in the end if that is missing.
+  void NeedType(Oid oid);
 
   // A level of recursion. `cost` weighs it by the stack that it takes.
   class Nesting {
@@ -111,6 +115,7 @@ class Context {
   TextOrigin origin;
   SqlView* defined_view = nullptr;
   std::vector<Oid> open_views;
+  Status missing_type;  // It explains whatever else goes wrong.
   int momentary_constants = 0;
   int first_hidden_parameter;      // Negative while no literal is to be hidden.
   bool may_hide_literals = false;  // In the clause being bound.

@@ -217,6 +217,7 @@ StatusOr<ExprPtr> DefaultArgument(Context& context, const Parameter& parameter,
 StatusOr<ExprPtr> BuildCall(Context& context, const Candidate& candidate, const ExprList& args,
                             std::span<const Oid> actual, const CallForm& form) {
   const Function& function = *candidate.function;
+  context.UsePluginOf(function);
   Polymorphism polymorphism(context);
   polymorphism.Match(candidate.types, actual);
   ExprList arranged(std::max(function.parameters.size(), args.size()));

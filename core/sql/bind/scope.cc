@@ -139,6 +139,7 @@ ExprPtr UseColumn(Scope& scope, const ScopeItem& item, const ScopeColumn& column
   if (item.checks_select) {
     context.UseRelation(item.relation->oid, LockMode::kAccessShare, kSelectPrivilege);
   }
+  context.NeedType(column.value->type.oid);
   if (context.defined_view != nullptr) {
     // A virtual generated column is in no scan.
     if (item.relation != nullptr && column.position >= 0)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/runtime/session_context.h"
 #include "core/sql/bind/assignment.h"
 #include "core/sql/bind/coercion.h"
@@ -46,6 +47,7 @@ class Dependencies {
       : catalog_(catalog), table_(table) {}
 
   void Visit(const Expr& expr, bool is_written = true) {
+    if (expr.function != nullptr) Use(RecordUsedFor(catalog_, expr.function->plugin));
     if (expr.kind == ExprKind::kColumn) {
       if (table_ != nullptr && expr.index < table_->columns.size())
         columns_.insert(static_cast<int>(expr.index));
@@ -55,6 +57,8 @@ class Dependencies {
     } else if (expr.kind == ExprKind::kConstant || expr.kind == ExprKind::kRecord ||
                expr.kind == ExprKind::kArray || expr.notation != Notation::kPlain) {
       if (is_written) Use(expr.type.oid);
+      if (const Ref<Type> type = catalog_.FindType(expr.type.oid); type != nullptr && is_written)
+        Use(RecordUsedFor(catalog_, *type));
       if (expr.kind == ExprKind::kConstant && expr.type.oid == binding::kRegclassOid &&
           !expr.value.is_null()) {
         Use(expr.value.As<Oid>());
