@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "tenon/helpers.h"
 #include "tenon/plugin.h"
 
 namespace tenon::probe {
@@ -47,7 +48,9 @@ constexpr tenon_observer kObserver = {
 };
 
 tenon_status Tick(tenon_session* session, void*) {
-  while (host->session->sleep(session, 1000) == TENON_OK) ++shared->ticks;
+  while (host->session->sleep(session, 1000) == TENON_OK) {
+    if (host->runtime->in_transaction(session) == 0) ++shared->ticks;
+  }
   return TENON_FAILED;
 }
 
@@ -75,23 +78,46 @@ bool Hold(Call& call, int64_t handle, bool then_forget) {
 }
 
 int64_t Ticks() { return shared->ticks; }
+bool InTransaction(Call& call) { return host->runtime->in_transaction(call.session()) != 0; }
 int64_t Released() { return shared->released; }
 std::string Mood(Call& call) { return host->session->setting(call.session(), "probe.mood"); }
 bool Throw() { throw std::runtime_error("thrown"); }
 
-// Calls another plugin's function.
-class Shout {
- public:
-  explicit Shout(Call& call) {
-    constexpr Oid kText[] = {TENON_OID_TEXT};
-    upper_.OpenFunction(call, "upper", kText);
-  }
-  Raw Run(Call& call, std::string_view text) {
-    return {upper_.Apply(call, text) ? upper_.result() : ""};
-  }
+// Fails, with a report of whether a view of a page was valid before and after a change to it.
+tenon_status BuildCracked(const tenon_index* index, tenon_build*) {
+  const tenon_storage_api& storage = *host->storage;
+  tenon_latch* latch = nullptr;
+  const auto clear_and_unlatch = [&] {
+    const tenon_page_step step{.page = latch, .kind = TENON_PAGE_CLEAR};
+    const tenon_status status = storage.change(index->file, &step, 1);
+    storage.unlatch(latch);
+    return status;
+  };
+  TENON_TRY(storage.allocate_page(index->file, &latch));
+  TENON_TRY(clear_and_unlatch());
+  tenon_page_view view;
+  TENON_TRY(storage.latch_page(index->file, 0, TENON_LATCH_SHARED, &latch));
+  storage.latched_view(latch, &view);
+  storage.unlatch(latch);
+  const int was_valid = tenon_view_is_valid(&view);
+  TENON_TRY(storage.latch_page(index->file, 0, TENON_LATCH_EXCLUSIVE, &latch));
+  TENON_TRY(clear_and_unlatch());
+  const std::string report = Cat("valid ", was_valid, ", then ", tenon_view_is_valid(&view));
+  return storage.report_damage(index->file, 0, report.c_str());
+}
 
- private:
-  Callee upper_;
+constexpr auto kNeverRuns = [](auto...) -> tenon_status { return TENON_FAILED; };
+constexpr tenon_index_method kCracked = {
+    .size = sizeof kCracked,
+    .capabilities = TENON_INDEX_KEY_BYTES,
+    .name = "cracked",
+    .build = BuildCracked,
+    .insert = kNeverRuns,
+    .vacuum = kNeverRuns,
+    .open_scan = kNeverRuns,
+    .start_scan = kNeverRuns,
+    .next_matches = kNeverRuns,
+    .close_scan = [](void*) {},
 };
 
 constexpr ScalarRow kFunctions[] = {
@@ -99,10 +125,10 @@ constexpr ScalarRow kFunctions[] = {
     {"probe_alarm", "(int4) -> bool", kVolatile, Kernel<ArmAlarm>},
     {"probe_hold", "(int8, bool) -> bool", kVolatile, Kernel<Hold>},
     {"probe_ticks", "() -> int8", kVolatile, Kernel<Ticks>},
+    {"probe_in_transaction", "() -> bool", kVolatile, Kernel<InTransaction>},
     {"probe_released", "() -> int8", kVolatile, Kernel<Released>},
     {"probe_mood", "() -> text", kStable, Kernel<Mood>},
     {"probe_throw", "() -> bool", kVolatile, Kernel<Throw>},
-    {"probe_shout", "(text) -> text", kImmutable, Kernel<&Shout::Run>},
 };
 
 void Init(Registrar& registrar) {
@@ -112,17 +138,23 @@ void Init(Registrar& registrar) {
   registrar.Check(runtime.attach_segment(registrar.session(), "probe", sizeof(Shared), &memory));
   shared = static_cast<Shared*>(memory);
   registrar.Check(runtime.add_observer(handle, &kObserver));
-  const tenon_worker worker{sizeof worker, "ticker", Tick};
+  const tenon_worker worker{.size = sizeof worker, .name = "ticker", .run = Tick};
   registrar.Check(runtime.add_worker(handle, &worker));
-  const tenon_setting mood{sizeof mood, "probe.mood", "A word of four letters.", "calm",
-                           TENON_SETTING_TEXT};
+  const tenon_setting mood{.size = sizeof mood,
+                           .name = "probe.mood",
+                           .description = "A word of four letters.",
+                           .default_value = "calm",
+                           .type = TENON_SETTING_TEXT};
   registrar.Check(runtime.add_setting(handle, &mood));
   registrar.Check(runtime.add_setting_check(
-      handle, mood.name, [](tenon_slice word, char* kept, size_t capacity) -> int32_t {
+      handle, mood.name,
+      [](void*, tenon_slice word, char* kept, size_t capacity) -> int32_t {
         return std::snprintf(kept, capacity, "%.*s", static_cast<int>(word.size), word.data) == 4;
-      }));
+      },
+      nullptr));
   registrar.Check(runtime.add_resource_kind(
       handle, "token", [](void*, uint64_t) { ++shared->released; }, nullptr, &token_kind));
+  registrar.Check(host->index->register_method(handle, &kCracked));
   registrar.Add(kFunctions);
 }
 
