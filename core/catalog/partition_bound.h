@@ -1,13 +1,13 @@
 // Which rows a partition takes.
 //
 // A row's key is the key bytes of its partition key's parts, one after another, each ascending
-// with NULLs last: what a KeyEncoder gives. No part's bytes may start with 0xFF.
+// with NULLs last: what a KeyEncoder gives. No part's bytes may start with 0xFF. Hash
+// partitions go by the row's hash instead: see core/runtime/partition_key.h.
 #ifndef TENON_CORE_CATALOG_PARTITION_BOUND_H_
 #define TENON_CORE_CATALOG_PARTITION_BOUND_H_
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/base/value.h"
@@ -37,10 +37,6 @@ struct ListItem {
 };
 
 struct PartitionBound {
-  // Whether a row with this key is within the bound, which must not be the default. `has_null`
-  // says that some part of the key is NULL: no range takes such a row.
-  bool Contains(std::string_view key, bool has_null) const;
-
   PartitionStrategy strategy = PartitionStrategy::kRange;
   bool is_default = false;
   RangeBound lower;  // Inclusive.
@@ -49,9 +45,6 @@ struct PartitionBound {
   uint32_t modulus = 0;
   uint32_t remainder = 0;
 };
-
-// What hash partitioning divides by the modulus. Stored rows depend on it: it never changes.
-uint64_t PartitionHash(std::string_view key);
 
 }  // namespace tenon
 

@@ -1,40 +1,16 @@
 #include "core/catalog/partition_map.h"
 
-#include <xxhash.h>
-
 #include "absl/container/flat_hash_set.h"
 
 namespace tenon {
 
-uint64_t PartitionHash(std::string_view key) { return XXH3_64bits(key.data(), key.size()); }
-
-bool PartitionBound::Contains(std::string_view key, bool has_null) const {
-  switch (strategy) {
-    case PartitionStrategy::kRange:
-      return !has_null && lower.key <= key && key < upper.key;
-    case PartitionStrategy::kList:
-      return std::any_of(items.begin(), items.end(),
-                         [&](const ListItem& item) { return item.key == key; });
-    case PartitionStrategy::kHash:
-      return PartitionHash(key) % modulus == remainder;
-  }
-  return false;
-}
-
 Oid PartitionMap::Route(std::string_view key, bool has_null) const {
-  switch (strategy_) {
-    case PartitionStrategy::kRange: {
-      const auto* entry = has_null ? nullptr : by_key_.Floor(key);
-      return entry != nullptr && key < entry->second.upper ? entry->second.partition : default_;
-    }
-    case PartitionStrategy::kList: {
-      const Slot* slot = by_key_.Find(key);
-      return slot != nullptr ? slot->partition : default_;
-    }
-    case PartitionStrategy::kHash:
-      return RouteHash(PartitionHash(key));
+  if (strategy_ == PartitionStrategy::kList) {
+    const Slot* slot = by_key_.Find(key);
+    return slot != nullptr ? slot->partition : default_;
   }
-  return kNoOid;
+  const auto* entry = has_null ? nullptr : by_key_.Floor(key);
+  return entry != nullptr && key < entry->second.upper ? entry->second.partition : default_;
 }
 
 Oid PartitionMap::RouteHash(uint64_t hash) const {

@@ -25,8 +25,11 @@ struct KeyInterval {
 // and a change or a look-up costs O(log n). Reads allocate nothing and are thread-safe.
 class PartitionMap {
  public:
-  // The partition that takes a row, which may be the default one, or kNoOid.
+  // The range or list partition that takes a row, which may be the default one, or kNoOid.
+  // `has_null` says that some part of the key is NULL: no range takes such a row.
   Oid Route(std::string_view key, bool has_null) const;
+  // The hash partition that takes a row, or kNoOid.
+  Oid RouteHash(uint64_t hash) const;
 
   // Appends, in key order, the range or list partitions that take some key of `interval`; a list
   // partition may come several times. The default partition is never appended. Returns true if,
@@ -54,8 +57,6 @@ class PartitionMap {
     Oid partition = kNoOid;
     std::string upper;  // Of a range.
   };
-
-  Oid RouteHash(uint64_t hash) const;
 
   PartitionStrategy strategy_ = PartitionStrategy::kRange;
   PersistentMap<std::string, Slot> by_key_;                         // By lower bound or list item.

@@ -89,11 +89,9 @@ TEST(PartitionMapTest, HashPartitionsOfSeveralModuli) {
   EXPECT_EQ(map.FindOverlap(Hash(4, 2)), 1);
   EXPECT_EQ(map.FindOverlap(Hash(4, 1)), 2);
   EXPECT_EQ(map.FindOverlap(Hash(4, 3)), kNoOid);
-  for (int i = 0; i < 100; ++i) {
-    const std::string key = std::to_string(i);
-    const Oid expected = Hash(2, 0).Contains(key, false) ? 1 : Hash(8, 5).Contains(key, false) * 2;
-    EXPECT_EQ(map.Route(key, false), expected);
-  }
+  EXPECT_EQ(map.RouteHash(100), 1);
+  EXPECT_EQ(map.RouteHash(101), 2);
+  EXPECT_EQ(map.RouteHash(103), kNoOid);
 }
 
 TEST(CatalogStateTest, IndexesFollowEachVersion) {

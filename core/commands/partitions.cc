@@ -6,7 +6,7 @@
 #include "core/commands/inheritance.h"
 #include "core/commands/stored_expressions.h"
 #include "core/commands/table_rows.h"
-#include "core/runtime/key_encoder.h"
+#include "core/runtime/partition_key.h"
 #include "core/runtime/type_operations.h"
 #include "core/sql/tree/program.h"
 
@@ -95,25 +95,20 @@ Status ResolveValues(Ddl& ddl, const PartitionKey& key, const ast::PartitionBoun
 // Whether `parent` routes every row of `leaf` to its direct partition `expected`.
 StatusOr<bool> RoutesAllTo(Ddl& ddl, const Table& parent, const Table& leaf, Oid expected) {
   ExprList parts;
-  std::vector<KeyColumn> columns;
   for (const KeyPart& part : parent.partition_key->parts) {
-    columns.push_back({part.type});
     if (part.column != kNoColumn) {
       parts.push_back(ColumnOf(leaf, leaf.FindColumn(parent.columns[part.column].name)));
     } else {
       ASSIGN_OR_RETURN(parts.emplace_back(), LoadExpression(ddl, part.expression, leaf));
     }
   }
-  ASSIGN_OR_RETURN(KeyEncoder encoder, KeyEncoder::Open(ddl.session, columns));
+  ASSIGN_OR_RETURN(PartitionRouter router,
+                   PartitionRouter::Open(ddl.session, *parent.partition_key));
   const Ref<PartitionMap> map = ddl.catalog.PartitionsOf(parent.oid);
   bool all_fit = true;
   RETURN_IF_ERROR(ScanRows(ddl, leaf, nullptr, parts, [&](const Batch& batch) -> StatusOr<bool> {
-    RETURN_IF_ERROR(encoder.Encode(batch.columns, batch.rows));
-    for (const uint32_t row : batch.rows) {
-      const bool has_null = std::any_of(batch.columns.begin(), batch.columns.end(),
-                                        [&](const Vector* part) { return IsNull(*part, row); });
-      all_fit = all_fit && map->Route(encoder.key(row), has_null) == expected;
-    }
+    RETURN_IF_ERROR(router.Compute(batch.columns, batch.rows));
+    for (const uint32_t row : batch.rows) all_fit = all_fit && router.Route(*map, row) == expected;
     return all_fit;
   }));
   return all_fit;

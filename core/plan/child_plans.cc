@@ -5,6 +5,7 @@
 
 #include "core/catalog/catalog_reads.h"
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/plan/access_path.h"
 #include "core/plan/cost.h"
 #include "core/plan/nodes.h"
@@ -56,6 +57,7 @@ KeySet AllowedValues(PlanContext& context, const ChildrenScanNode& scan, size_t 
         std::find(read.begin(), read.end(), sources[source].column) == read.end()) {
       continue;
     }
+    if (!RequirePlugins(context.session().catalog(), constraint.check.uses).ok()) continue;
     const std::vector<ColumnRef> by_position = ColumnsByPosition(context, child, sources);
     const ExprPtr check = BindStored(context, child, constraint.check, kBoolType, by_position);
     if (check == nullptr) break;

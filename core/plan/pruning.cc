@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/runtime/key_encoder.h"
+#include "core/runtime/partition_key.h"
 
 namespace tenon {
 namespace {
@@ -15,13 +15,12 @@ const std::string kLeastValue(1, KeyEncoder::kNotNull);
 const std::string kNullKey(1, KeyEncoder::kNullLast);
 
 // Extends each prefix by each value of `part`, if that is a short list.
-bool ExtendPrefixes(const KeySet& part, bool with_null, std::vector<std::string>& prefixes) {
+bool ExtendPrefixes(const KeySet& part, std::vector<std::string>& prefixes) {
   if (!part.has_only_points()) return false;
   if (prefixes.size() > 1 && prefixes.size() * part.ranges().size() > kMaxPrefixes) return false;
   std::vector<std::string> longer;
   for (const std::string& prefix : prefixes) {
     for (const KeyRange& point : part.ranges()) longer.push_back(prefix + point.lower);
-    if (with_null && part.has_null()) longer.push_back(prefix + kNullKey);
   }
   prefixes = std::move(longer);
   return true;
@@ -31,22 +30,39 @@ void AddIfSet(Oid partition, std::vector<Oid>& partitions) {
   if (partition != kNoOid) partitions.push_back(partition);
 }
 
-void PruneByHash(const PartitionMap& map, std::span<const KeySet> parts, std::vector<Oid>& found) {
-  std::vector<std::string> keys = {""};
-  for (const KeySet& part : parts) {
-    if (ExtendPrefixes(part, true, keys)) continue;
+// Extends each row hash by each value of `part`, if that is a short list.
+bool ExtendHashes(const KeySet& part, size_t position, HashOfKey hash_of,
+                  std::vector<uint64_t>& hashes) {
+  if (!part.has_only_points()) return false;
+  if (hashes.size() > 1 && hashes.size() * part.ranges().size() > kMaxPrefixes) return false;
+  std::vector<uint64_t> longer;
+  for (const KeyRange& point : part.ranges()) {
+    const std::optional<uint64_t> part_hash = hash_of(position, point.lower);
+    if (!part_hash) return false;
+    for (const uint64_t hash : hashes) longer.push_back(WithPartHash(hash, *part_hash));
+  }
+  if (part.has_null()) longer.insert(longer.end(), hashes.begin(), hashes.end());
+  hashes = std::move(longer);
+  return true;
+}
+
+void PruneByHash(const PartitionMap& map, std::span<const KeySet> parts, HashOfKey hash_of,
+                 std::vector<Oid>& found) {
+  std::vector<uint64_t> hashes = {0};
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (ExtendHashes(parts[i], i, hash_of, hashes)) continue;
     const std::vector<Oid> all = map.All();
     found.insert(found.end(), all.begin(), all.end());
     return;
   }
-  for (const std::string& key : keys) AddIfSet(map.Route(key, false), found);
+  for (const uint64_t hash : hashes) AddIfSet(map.RouteHash(hash), found);
 }
 
 void PruneInOrder(const PartitionMap& map, PartitionStrategy strategy,
                   std::span<const KeySet> parts, std::vector<Oid>& found) {
   std::vector<std::string> prefixes = {""};
   size_t next = 0;
-  while (next < parts.size() && ExtendPrefixes(parts[next], false, prefixes)) ++next;
+  while (next < parts.size() && ExtendPrefixes(parts[next], prefixes)) ++next;
   bool in_gaps = false;
   for (const std::string& prefix : prefixes) {
     if (next == parts.size()) {
@@ -85,12 +101,13 @@ void DropRepeats(std::vector<Oid>& partitions, size_t start) {
 }  // namespace
 
 void PrunePartitions(const PartitionMap& map, PartitionStrategy strategy,
-                     std::span<const KeySet> parts, std::vector<Oid>& partitions) {
+                     std::span<const KeySet> parts, HashOfKey hash_of,
+                     std::vector<Oid>& partitions) {
   if (std::any_of(parts.begin(), parts.end(), [](const KeySet& part) { return part.empty(); }))
     return;
   const size_t start = partitions.size();
   if (strategy == PartitionStrategy::kHash) {
-    PruneByHash(map, parts, partitions);
+    PruneByHash(map, parts, hash_of, partitions);
   } else {
     PruneInOrder(map, strategy, parts, partitions);
   }

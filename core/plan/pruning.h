@@ -3,19 +3,26 @@
 #define TENON_CORE_PLAN_PRUNING_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "core/catalog/partition_map.h"
 #include "core/plan/key_set.h"
 
 namespace tenon {
 
+// The hash of the value that has `key` in a part of a hash key, if that can be told.
+using HashOfKey = absl::FunctionRef<std::optional<uint64_t>(size_t part, std::string_view key)>;
+
 // Appends, each once, the partitions that may take a row whose key's parts are in `parts`. The cost
 // depends on the number that it finds, and only logarithmically on the number that there are.
 void PrunePartitions(const PartitionMap& map, PartitionStrategy strategy,
-                     std::span<const KeySet> parts, std::vector<Oid>& partitions);
+                     std::span<const KeySet> parts, HashOfKey hash_of,
+                     std::vector<Oid>& partitions);
 
 // The values that the CHECK constraints of inheritance children allow in one column.
 class CheckIndex {

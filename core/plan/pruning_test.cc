@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "core/runtime/partition_key.h"
+
 namespace tenon {
 namespace {
 
@@ -27,7 +29,10 @@ void AddRange(PartitionMap& map, Oid partition, std::string lower, std::string u
 std::vector<Oid> Prune(const PartitionMap& map, const std::vector<KeySet>& parts,
                        PartitionStrategy strategy = PartitionStrategy::kRange) {
   std::vector<Oid> partitions;
-  PrunePartitions(map, strategy, parts, partitions);
+  const auto hash_of = [](size_t, std::string_view key) {
+    return key == Key(5) ? std::optional<uint64_t>(77) : std::nullopt;
+  };
+  PrunePartitions(map, strategy, parts, hash_of, partitions);
   return partitions;
 }
 
@@ -61,8 +66,10 @@ TEST(PrunePartitions, HashNeedsSingleValues) {
             {.strategy = PartitionStrategy::kHash, .modulus = 4, .remainder = remainder});
   }
   EXPECT_EQ(Prune(map, {Between(5, 5)}, PartitionStrategy::kHash),
-            std::vector<Oid>{static_cast<Oid>(PartitionHash(Key(5)) % 4 + 1)});
+            std::vector<Oid>{static_cast<Oid>(WithPartHash(0, 77) % 4 + 1)});
   EXPECT_EQ(Prune(map, {Between(5, 6)}, PartitionStrategy::kHash).size(), 4U);
+  EXPECT_EQ(Prune(map, {Between(6, 6)}, PartitionStrategy::kHash).size(), 4U);
+  EXPECT_EQ(Prune(map, {KeySet::OnlyNull()}, PartitionStrategy::kHash), std::vector<Oid>{1});
 }
 
 TEST(CheckIndex, FindsWhatALinearSearchFinds) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "plugins/lib/hash/value_hash.h"
 #include "plugins/sqljson/document/simd_parser.h"
 #include "plugins/sqljson/support.h"
 
@@ -81,6 +82,53 @@ class Order {
   std::string left_;
   std::string right_;
 };
+
+// PostgreSQL's hash of a document, which takes in its parts in the order of their text.
+class DocumentHash {
+ public:
+  explicit DocumentHash(uint64_t seed) : seed_(seed) {}
+
+  uint64_t Of(Json root) {
+    if (IsContainer(root.kind()) && root.size() == 0) return seed_;
+    if (!IsContainer(root.kind())) hash_ = kArrayMark;
+    Add(root);
+    return hash_;
+  }
+
+ private:
+  static constexpr uint64_t kArrayMark = 0x4000000040000000;
+  static constexpr uint64_t kObjectMark = 0x2000000020000000;
+
+  void Add(Json json) {
+    if (!IsContainer(json.kind())) return AddScalar(OfScalar(json));
+    hash_ ^= json.is(Kind::kArray) ? kArrayMark : kObjectMark;
+    for (Json::Cursor member(json); member.Next();) {
+      if (json.is(Kind::kObject)) AddScalar(hash::OfBytes(member.key(), seed_));
+      Add(member.value());
+    }
+  }
+
+  uint64_t OfScalar(Json json) const {
+    if (json.is(Kind::kString)) return hash::OfBytes(json.string(), seed_);
+    if (json.is(Kind::kNumber)) return hash::OfDecimal(json.number(), seed_);
+    if (json.is(Kind::kNull)) return seed_ + 1;
+    if (seed_ == 0) return json.is(Kind::kTrue) ? 2 : 4;
+    return hash::OfWord(json.is(Kind::kTrue) ? 1 : 0, seed_);
+  }
+
+  // Each half is rotated by itself.
+  void AddScalar(uint64_t scalar) {
+    const uint64_t high = std::rotl(static_cast<uint32_t>(hash_ >> 32), 1);
+    hash_ = (high << 32 | std::rotl(static_cast<uint32_t>(hash_), 1)) ^ scalar;
+  }
+
+  const uint64_t seed_;
+  uint64_t hash_ = 0;
+};
+
+uint64_t Hash(std::string_view stored, uint64_t seed) {
+  return DocumentHash(seed).Of(Json(stored));
+}
 
 // False if the cast's result is NULL or an error.
 bool Castable(Call& call, Json json, bool fits, std::string_view target) {
@@ -164,7 +212,8 @@ void RegisterTypes(Registrar& registrar) {
                            .output = Kernel<&Codec::WriteJsonb>,
                            .receive = Kernel<&Codec::ReceiveJsonb>,
                            .send = Kernel<&Codec::SendJsonb>,
-                           .key = Kernel<&Order::Key>});
+                           .key = Kernel<&Order::Key>,
+                           .hash = Kernel<Hash>});
   registrar.Add(kFunctions);
 }
 

@@ -8,6 +8,19 @@ Callee* TypeCalls::For(Call& call, Oid type, int32_t typmod) {
                                                                                   : nullptr;
 }
 
+uint64_t TypeCalls::Hash(Call& call, Oid type, std::string_view raw, uint64_t seed) {
+  Callee* callee = For(call, type);
+  const tenon_type_info* info = callee != nullptr ? DescribeBase(call, type) : nullptr;
+  if (info == nullptr) return 0;
+  Bytes value{};
+  uint8_t not_null = 0;
+  Vector values{&value, &not_null, 0, info->width};
+  const Vector seeds{&seed, &not_null, 0, sizeof seed};
+  SetRaw(values, 0, raw);
+  const Vector* const args[] = {&values, &seeds};
+  return callee->Invoke(call, args) ? Load<uint64_t>(callee->result().data()) : 0;
+}
+
 const tenon_type_info* DescribeBase(Call& call, Oid type) {
   const tenon_type_info* info = nullptr;
   if (!call.Check(host->types->describe(call.session(), type, &info))) return nullptr;

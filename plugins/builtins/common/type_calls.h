@@ -27,6 +27,9 @@ class TypeCalls {
     return callee->result();
   }
 
+  // For TENON_OP_HASH. 0 if the call has failed.
+  uint64_t Hash(Call& call, Oid type, std::string_view raw, uint64_t seed);
+
  private:
   int32_t operation_;
   std::map<std::pair<Oid, int32_t>, Callee> callees_;

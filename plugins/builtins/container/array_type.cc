@@ -7,6 +7,7 @@
 #include "plugins/builtins/container/arrays.h"
 #include "plugins/builtins/number/integer_codec.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -287,6 +288,24 @@ class Writer {
   std::string out_;
 };
 
+class Hasher {
+ public:
+  uint64_t Hash(Call& call, std::string_view stored, uint64_t seed) {
+    const ArrayView array(stored);
+    uint64_t result = 1;
+    for (uint32_t i = 0; i < array.size() && !call.failed(); ++i) {
+      if (i % kBatchRows == kBatchRows - 1 && !call.CheckInterrupt()) break;
+      result = hash::WithMember(
+          result,
+          array.IsNull(i) ? 0 : hashes_.Hash(call, array.element_type(), array.Raw(i), seed));
+    }
+    return result;
+  }
+
+ private:
+  TypeCalls hashes_{TENON_OP_HASH};
+};
+
 }  // namespace
 
 void RegisterArrayType(Registrar& registrar) {
@@ -299,6 +318,7 @@ void RegisterArrayType(Registrar& registrar) {
                            .receive = Kernel<&Reader<TENON_OP_RECEIVE>::Receive>,
                            .send = Kernel<&Writer<TENON_OP_SEND>::Send>,
                            .key = Kernel<&Writer<TENON_OP_KEY>::Key>,
+                           .hash = Kernel<&Hasher::Hash>,
                            .io_flags = kStable});
 }
 

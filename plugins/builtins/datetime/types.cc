@@ -10,6 +10,7 @@
 #include "plugins/builtins/datetime/adapter.h"
 #include "plugins/lib/calendar/parse.h"
 #include "plugins/lib/calendar/print.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::datetime {
 namespace {
@@ -154,13 +155,19 @@ Bytes IntervalKey(Interval span) {
                        .view());
 }
 
+uint64_t TimeTzHash(TimeTz time, uint64_t seed) {
+  return hash::OfInteger(time.time, seed) ^ hash::OfInteger(-time.offset, seed);
+}
+uint64_t IntervalHash(Interval span, uint64_t seed) {
+  return hash::OfInteger(static_cast<int64_t>(span.span()), seed);
+}
+
 tenon_status LimitPrecision(tenon_session* session, int32_t& precision) {
   if (precision < 0)
     return Raise(session, sqlstate::kInvalidParameterValue, "precision must not be negative");
   if (precision > kMaxPrecision) {
-    const tenon_report warning = {sizeof warning, sqlstate::kInvalidParameterValue,
-                                  Slice("precision reduced to maximum allowed, 6")};
-    host->session->notice(session, TENON_WARNING, &warning);
+    Notice(session, TENON_WARNING, "precision reduced to maximum allowed, 6",
+           sqlstate::kInvalidParameterValue);
     precision = kMaxPrecision;
   }
   return TENON_OK;
@@ -246,6 +253,7 @@ tenon_type MicrosType(tenon_type type) {
   type.key_length = MicrosKeyLength;
   type.parse_typmod = ParsePrecision;
   type.apply_typmod = Kernel<FitMicros>;
+  type.hash = Kernel<hash::Integer<int64_t>>;
   type.io_flags = kStable;
   return type;
 }
@@ -267,6 +275,7 @@ void RegisterTypes(Registrar& registrar) {
                            .from_key = Kernel<DateFromKey>,
                            .key_length = MicrosKeyLength,
                            .key_family = "timestamp",
+                           .hash = Kernel<hash::Integer<Date>>,
                            .io_flags = kStable});
   registrar.Add(MicrosType({.name = "time",
                             .sql_name = "time without time zone",
@@ -310,6 +319,7 @@ void RegisterTypes(Registrar& registrar) {
                            .parse_typmod = ParsePrecision,
                            .format_typmod = FormatPrecision<false, true>,
                            .apply_typmod = Kernel<FitTimeTz>,
+                           .hash = Kernel<TimeTzHash>,
                            .io_flags = kStable});
   registrar.Add(tenon_type{.flags = TENON_TYPE_PREFERRED,
                            .name = "interval",
@@ -325,6 +335,7 @@ void RegisterTypes(Registrar& registrar) {
                            .parse_typmod = ParseIntervalTypmod,
                            .format_typmod = FormatIntervalTypmod,
                            .apply_typmod = Kernel<FitSpan>,
+                           .hash = Kernel<IntervalHash>,
                            .io_flags = kStable});
 }
 

@@ -11,6 +11,7 @@
 #include "plugins/builtins/number/float_checks.h"
 #include "plugins/builtins/number/float_text.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -126,7 +127,8 @@ void AddType(Registrar& registrar, Oid oid, Oid array_oid, uint32_t flags) {
                            .receive = Kernel<ReceiveFixed<T>>,
                            .send = Kernel<SendFixed<T>>,
                            .key = Kernel<Key<T>>,
-                           .key_family = "float"});
+                           .key_family = "float",
+                           .hash = Kernel<hash::Float<T>>});
   using Math = Arithmetic<T>;
   static constexpr ScalarRow kFunctions[] = {
       {"+", "($, $) -> $", kImmutable, Kernel<AddFloats<T>>},

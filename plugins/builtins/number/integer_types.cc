@@ -8,6 +8,7 @@
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/number/integer_codec.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -74,7 +75,8 @@ void AddType(Registrar& registrar, Oid oid, Oid array_oid) {
                            .key = Kernel<Key<T>>,
                            .from_key = Kernel<FromKey<T>>,
                            .key_length = IntegerKeyLength,
-                           .key_family = "integer"});
+                           .key_family = "integer",
+                           .hash = Kernel<hash::Integer<T>>});
   AddComparisons<NaturalOrdering<T>>(registrar, kTypeName<T>, kTypeName<T>);
   AddMinMax<NaturalOrdering<T>, true>(registrar, kTypeName<T>);
   AddCast(registrar, kTypeName<T>, "bytea", kExplicitCast | kNeverFails, Kernel<SendFixed<T>>);

@@ -8,6 +8,7 @@
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/number/numeric.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -165,13 +166,23 @@ Bytes Receive(Call& call, std::string_view bytes) {
   return NumericResult(call, Decimal(sign == kWireNegative ? -coefficient : coefficient, scale));
 }
 
+uint64_t Hash(BytesRef stored, uint64_t seed) { return hash::OfDecimal(ToDecimal(stored), seed); }
+
 struct NumericOrdering {
   using Left = BytesRef;
   using Right = BytesRef;
-  static std::weak_ordering Order(BytesRef a, BytesRef b) {
+  [[gnu::always_inline]] static std::weak_ordering Order(BytesRef a, BytesRef b) {
+    SmallDecimal x = LoadSmall(a);
+    SmallDecimal y = LoadSmall(b);
+    if (IsSmall(a) && IsSmall(b) && AlignScales(x, y)) [[likely]] {
+      return x.coefficient <=> y.coefficient;
+    }
+    return OrderSlowly(a, b);
+  }
+  [[gnu::noinline]] static std::weak_ordering OrderSlowly(BytesRef a, BytesRef b) {
     return decimal::CompareStored(a, b) <=> 0;
   }
-  static bool Equal(BytesRef a, BytesRef b) { return decimal::CompareStored(a, b) == 0; }
+  static bool Equal(BytesRef a, BytesRef b) { return std::is_eq(Order(a, b)); }
 };
 
 template <typename T>
@@ -219,7 +230,8 @@ void AddIntegerCasts(Registrar& registrar) {
 }  // namespace
 
 void RegisterNumericType(Registrar& registrar) {
-  registrar.Add(tenon_type{.name = "numeric",
+  registrar.Add(tenon_type{.flags = TENON_TYPE_BITWISE_EQUAL_IN_TYPMOD,
+                           .name = "numeric",
                            .oid = 1700,
                            .array_oid = 1231,
                            .width = kVariableWidth,
@@ -231,7 +243,8 @@ void RegisterNumericType(Registrar& registrar) {
                            .key = Kernel<Key>,
                            .parse_typmod = ParseTypmod,
                            .format_typmod = FormatTypmod,
-                           .apply_typmod = Kernel<&Constrainer::Apply>});
+                           .apply_typmod = Kernel<&Constrainer::Apply>,
+                           .hash = Kernel<Hash>});
   registrar.Add(ScalarRow{"numeric_send", "(numeric) -> bytea", kNeverFails, Kernel<Send>});
   AddComparisons<NumericOrdering>(registrar, "numeric", "numeric");
   AddMinMax<NumericOrdering>(registrar, "numeric");

@@ -3,6 +3,7 @@
 #include "plugins/builtins/common/registration.h"
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -65,7 +66,8 @@ void RegisterBoolean(Registrar& registrar) {
                            .send = Kernel<SendFixed<uint8_t>>,
                            .key = Kernel<SendFixed<uint8_t>>,
                            .from_key = Kernel<Receive>,
-                           .key_length = FixedKeyLength<1>});
+                           .key_length = FixedKeyLength<1>,
+                           .hash = Kernel<hash::Integer<bool>>});
   AddComparisons<NaturalOrdering<uint8_t>>(registrar, "bool", "bool");
   AddCast(registrar, "bool", "int4", kExplicitCast | kNeverFails, Kernel<ToInt4>);
   AddCast(registrar, "int4", "bool", kExplicitCast | kNeverFails, Kernel<FromInt4>);

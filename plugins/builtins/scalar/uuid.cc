@@ -10,6 +10,7 @@
 #include "plugins/builtins/string/encodings.h"
 #include "plugins/builtins/string/strings.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -57,6 +58,8 @@ Uuid Receive(Call& call, std::string_view bytes) {
 }
 
 Bytes Send(Call& call, const Uuid& uuid) { return call.Copy(BytesOf(uuid)); }
+
+uint64_t Hash(const Uuid& uuid, uint64_t seed) { return hash::OfBytes(BytesOf(uuid), seed); }
 
 struct UuidOrdering {
   using Left = const Uuid&;
@@ -161,7 +164,8 @@ void RegisterUuid(Registrar& registrar) {
                            .send = Kernel<Send>,
                            .key = Kernel<Send>,
                            .from_key = Kernel<Receive>,
-                           .key_length = FixedKeyLength<sizeof(Uuid)>});
+                           .key_length = FixedKeyLength<sizeof(Uuid)>,
+                           .hash = Kernel<Hash>});
   AddComparisons<UuidOrdering>(registrar, "uuid", "uuid");
   registrar.Add(kFunctions);
 }

@@ -7,6 +7,7 @@
 #include "plugins/builtins/string/encodings.h"
 #include "plugins/builtins/string/strings.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -131,7 +132,8 @@ void RegisterBytea(Registrar& registrar) {
                            .send = Kernel<Unchanged>,
                            .key = Kernel<Key>,
                            .from_key = Kernel<FromKey>,
-                           .key_length = KeyLength});
+                           .key_length = KeyLength,
+                           .hash = Kernel<hash::OfBytes>});
   AddComparisons<BytewiseOrdering>(registrar, "bytea", "bytea");
   AddMinMax<BytewiseOrdering, true>(registrar, "bytea");
   registrar.Add(kFunctions);

@@ -6,6 +6,7 @@
 #include "plugins/builtins/common/wire.h"
 #include "plugins/builtins/string/strings.h"
 #include "plugins/builtins/topics.h"
+#include "plugins/lib/hash/value_hash.h"
 
 namespace tenon::builtins {
 namespace {
@@ -48,6 +49,10 @@ Bytes Unpadded(BytesRef value) {
 
 Bytes PaddedKey(Call& call, BytesRef value) { return TextKey(call, Unpadded(value)); }
 
+uint64_t PaddedHash(std::string_view text, uint64_t seed) {
+  return hash::OfBytes(WithoutPadding(text), seed);
+}
+
 Bytes PaddedToName(std::string_view text) {
   return MakeBytes(WithoutPadding(ClipToBytes(text, kMaxNameBytes)));
 }
@@ -59,6 +64,10 @@ struct PaddedOrdering {
     return WithoutPadding(View(a)).compare(WithoutPadding(View(b))) <=> 0;
   }
   static bool Equal(BytesRef a, BytesRef b) {
+    // Without the bit that tells a space from a short value's zeros, the first bytes must agree.
+    if (((Load<uint32_t>(a.small.data) ^ Load<uint32_t>(b.small.data)) & 0xDFDFDFDF) != 0)
+      return false;
+    if (a.small.size == b.small.size) return SameBytes(a, b);
     const bool a_is_longer = a.small.size > b.small.size;
     const std::string_view longer = View(a_is_longer ? a : b);
     const std::string_view shorter = View(a_is_longer ? b : a);
@@ -149,7 +158,8 @@ constexpr tenon_type TextType(const char* name, Oid oid, Oid array_oid) {
           .key = Kernel<TextKey>,
           .from_key = Kernel<TextFromKey>,
           .key_length = TextKeyLength,
-          .key_family = "text"};
+          .key_family = "text",
+          .hash = Kernel<hash::OfBytes>};
 }
 
 template <bool kPadded>
@@ -170,8 +180,9 @@ void AddTypes(Registrar& registrar) {
   registrar.Add(WithLengthLimit<false>(TextType("varchar", 1043, 1015)));
 
   tenon_type padded = WithLengthLimit<true>(TextType("bpchar", 1042, 1014));
-  padded.flags = TENON_TYPE_COLLATABLE;
+  padded.flags = TENON_TYPE_COLLATABLE | TENON_TYPE_BITWISE_EQUAL_IN_TYPMOD;
   padded.key = Kernel<PaddedKey>;
+  padded.hash = Kernel<PaddedHash>;
   padded.from_key = {};
   padded.key_length = nullptr;
   padded.key_family = nullptr;
@@ -202,7 +213,8 @@ void AddTypes(Registrar& registrar) {
                            .send = Kernel<SendFixed<uint8_t>>,
                            .key = Kernel<SendFixed<uint8_t>>,
                            .from_key = Kernel<ReceiveFixed<uint8_t>>,
-                           .key_length = FixedKeyLength<1>});
+                           .key_length = FixedKeyLength<1>,
+                           .hash = Kernel<hash::Integer<int8_t>>});
 }
 
 void AddCasts(Registrar& registrar) {
