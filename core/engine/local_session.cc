@@ -77,7 +77,11 @@ Status LocalSession::LogIn(const Login& login) {
   RETURN_IF_ERROR(ActingRole(*catalog_, role->oid, *settings_.Get("role")).status());
 
   context_.emplace(engine_.server_context(), settings_, interrupt_, transaction_, *catalog_);
-  context_->login_role = role->oid;
+  context_->login_role = AuthenticatedRole::Of(*context_).oid = role->oid;
+  AuthenticatedRole::Of(*context_).name = role->name;
+  RETURN_IF_ERROR(AuthenticatedRole::Of(*context_)
+                      .SessionRole(*catalog_, *settings_.Get("session_authorization"))
+                      .status());
   context_->set_notice_handler([this](MessageLevel level, const Report& report) {
     client_.Notice(SeverityName(level), report);
   });

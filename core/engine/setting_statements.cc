@@ -2,6 +2,7 @@
 #include "core/catalog/catalog_view.h"
 #include "core/catalog/sequence_store.h"
 #include "core/commands/ddl.h"
+#include "core/engine/acting_role.h"
 #include "core/engine/statements.h"
 #include "core/sql/parse/keywords.h"
 
@@ -24,12 +25,6 @@ StatusOr<std::string> JoinValues(const Settings& settings, const ast::Set& set) 
   return joined;
 }
 
-// A session stays with the role that logged in.
-Status SetAuthorization(const Settings& settings, const ast::Set& set) {
-  if (set.values.empty() || set.values[0].value == settings.Get(set.name)) return OkStatus();
-  return NotSupported("SET SESSION AUTHORIZATION to another role");
-}
-
 }  // namespace
 
 StatusOr<Outcome> RunSet(SessionState& session, const ast::Set& set) {
@@ -44,12 +39,12 @@ StatusOr<Outcome> RunSet(SessionState& session, const ast::Set& set) {
   }
   if (set.form == Form::kResetAll) {
     settings.ResetAll();
-  } else if (set.name == "session_authorization") {
-    RETURN_IF_ERROR(SetAuthorization(settings, set));
   } else {
-    RETURN_IF_ERROR(
-        settings.Set(set.name, value,
-                     set.local ? Settings::Lifetime::kTransaction : Settings::Lifetime::kSession));
+    const auto lifetime =
+        set.local ? Settings::Lifetime::kTransaction : Settings::Lifetime::kSession;
+    RETURN_IF_ERROR(settings.Set(set.name, value, lifetime));
+    if (set.name == "session_authorization")
+      RETURN_IF_ERROR(settings.Set("role", "none", lifetime));
   }
   return Outcome{set.form >= Form::kReset ? "RESET" : "SET"};
 }
@@ -82,6 +77,8 @@ StatusOr<Outcome> RunDiscard(SessionState& session, ast::Discard::Form form) {
     session.portals.CloseAll();
     session.prepared.clear();
     context.settings().ResetAll();
+    RETURN_IF_ERROR(context.settings().Set("session_authorization", std::nullopt));
+    context.login_role = AuthenticatedRole::Of(context).oid;
     RETURN_IF_ERROR(context.settings().Set("role", std::nullopt));
     context.transaction().UnlockSessionAdvisory();
   }

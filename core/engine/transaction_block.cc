@@ -6,7 +6,7 @@
 #include "core/catalog/privileges.h"
 #include "core/commands/ddl.h"
 #include "core/engine/acting_role.h"
-#include "core/host/plugin_hooks.h"
+#include "core/host/session_observers.h"
 #include "core/runtime/session_context.h"
 #include "core/txn/transaction.h"
 
@@ -70,6 +70,9 @@ void TransactionBlock::Begin() {
 
 void TransactionBlock::CatchUp() {
   CatalogView& catalog = session_.catalog();
+  session_.login_role = AuthenticatedRole::Of(session_)
+                            .SessionRole(catalog, *settings_.Get("session_authorization"))
+                            .value_or(kVanishedRole);
   const Oid role =
       ActingRole(catalog, session_.login_role, *settings_.Get("role")).value_or(kVanishedRole);
   catalog.SetIdentity(role, settings_.search_path);
@@ -192,6 +195,8 @@ void TransactionBlock::RollBackTo(size_t depth) {
 }
 
 Status TransactionBlock::GuardSetting(const SettingDefinition& setting, std::string_view value) {
+  if (setting.name == "session_authorization")
+    return AuthenticatedRole::Of(session_).SessionRole(session_.catalog(), value).status();
   if (setting.name == "role")
     return ActingRole(session_.catalog(), session_.login_role, value).status();
   if (!transaction_.active() || !setting.name.starts_with("transaction_")) return OkStatus();

@@ -8,6 +8,7 @@ namespace {
 struct Address {
   std::string_view catalog;
   Oid oid;
+  int column = kNoColumn;
 };
 
 Address AddressOf(const CatalogObject& object) {
@@ -65,21 +66,67 @@ char DependencyLetter(const CatalogObject& object, Link link) {
   return link == Link::kIndexOf || is_partition ? 'a' : 'n';
 }
 
-Status FillDepend(TableRows& rows) {
-  for (const Ref<CatalogObject>& object : LocalObjects(rows.catalog)) {
-    for (const Dependency& it : DependenciesOf(*object)) {
-      const Ref<CatalogObject> needed = rows.catalog.FindObject(it.needs.oid);
-      if (!needed || it.link == Link::kRole || it.link == Link::kInDatabase) continue;
-      const Address from =
-          it.constraint != kNoOid ? Address{"pg_constraint", it.constraint} : AddressOf(*object);
-      const Address to =
-          needed->oid == it.needs.oid ? AddressOf(*needed) : Address{"pg_type", it.needs.oid};
-      rows.Add({SystemTableOid(rows.catalog, from.catalog), from.oid,
-                it.part == Dependency::Part::kWhole ? 0 : it.column + 1,
-                SystemTableOid(rows.catalog, to.catalog), to.oid, it.needs.column + 1,
-                DependencyLetter(*object, it.link)});
+class DependRows {
+ public:
+  explicit DependRows(TableRows& rows) : rows_(rows), defaults_(DefaultOids(rows.catalog)) {}
+
+  void AddAll() {
+    for (const Ref<CatalogObject>& object : LocalObjects(rows_.catalog)) {
+      for (const Dependency& it : DependenciesOf(*object)) AddDependency(*object, it);
+      AddParts(*object);
+    }
+    for (const auto& [place, oid] : defaults_)
+      Add({"pg_attrdef", oid}, {"pg_class", place.oid, place.column}, 'a');
+  }
+
+ private:
+  void Add(Address from, Address to, char kind) {
+    rows_.Add({SystemTableOid(rows_.catalog, from.catalog), from.oid, from.column + 1,
+               SystemTableOid(rows_.catalog, to.catalog), to.oid, to.column + 1, kind});
+  }
+
+  void AddDependency(const CatalogObject& object, const Dependency& it) {
+    const Ref<CatalogObject> needed = rows_.catalog.FindObject(it.needs.oid);
+    if (!needed || needed->kind == ObjectKind::kPluginRecord || it.link == Link::kRole ||
+        it.link == Link::kInDatabase) {
+      return;
+    }
+    Address from = AddressOf(object);
+    if (it.part == Dependency::Part::kColumn) from = {"pg_class", object.oid, it.column};
+    if (it.part == Dependency::Part::kConstraint) from = {"pg_constraint", it.constraint};
+    if (const auto found = defaults_.find({object.oid, it.column});
+        it.part == Dependency::Part::kDefault && found != defaults_.end()) {
+      from = {"pg_attrdef", found->second};
+    }
+    Address to =
+        needed->oid == it.needs.oid ? AddressOf(*needed) : Address{"pg_type", it.needs.oid};
+    to.column = it.needs.column;
+    Add(from, to, DependencyLetter(object, it.link));
+  }
+
+  // What is an object of its own in PostgreSQL.
+  void AddParts(const CatalogObject& object) {
+    const Address whole = AddressOf(object);
+    if (const Address type{"pg_type", TypeDefinedBy(object)}; type.oid != kNoOid) {
+      Add({"pg_type", ArrayTypeDefinedBy(object)}, type, 'i');
+      if (object.As<CompositeType>()) Add({"pg_class", object.oid}, type, 'i');
+      if (whole.oid != type.oid) Add(type, whole, 'i');
+    }
+    for (const Constraint& it : ConstraintsOf(object)) {
+      const Address constraint{"pg_constraint", it.oid};
+      const std::vector<int>& columns = it.check.empty() ? it.columns : it.check.columns;
+      for (const int column : columns) Add(constraint, {"pg_class", object.oid, column}, 'a');
+      if (columns.empty()) Add(constraint, whole, 'a');
+      if (it.index != kNoOid) Add({"pg_class", it.index}, constraint, 'i');
     }
   }
+
+  TableRows& rows_;
+  const std::map<ObjectRef, Oid> defaults_;
+};
+
+Status FillDepend(TableRows& rows) {
+  DependRows(rows).AddAll();
   return OkStatus();
 }
 

@@ -1,4 +1,4 @@
-// The tables of pg_catalog for kinds of object that cannot be created, which clients still read.
+// The tables for kinds of object that cannot be created, which clients still read.
 #include "core/system/system_table.h"
 
 namespace tenon {
@@ -41,6 +41,67 @@ constexpr SystemTable kTables[] = {
      "tgisinternal bool, tgconstrrelid oid, tgconstrindid oid, tgconstraint oid, tgdeferrable "
      "bool, tginitdeferred bool, tgnargs int2, tgattr int2vector, tgargs bytea, tgqual "
      "pg_node_tree, tgoldtable name, tgnewtable name"},
+    {"pg_conversion",
+     "oid oid, conname name, connamespace oid, conowner oid, conforencoding int4, "
+     "contoencoding int4, conproc regproc, condefault bool"},
+    {"pg_foreign_data_wrapper",
+     "oid oid, fdwname name, fdwowner oid, fdwhandler oid, fdwvalidator oid, fdwacl aclitem[], "
+     "fdwoptions text[]"},
+    {"pg_largeobject", "loid oid, pageno int4, data bytea"},
+    {"pg_largeobject_metadata", "oid oid, lomowner oid, lomacl aclitem[]"},
+    {"pg_parameter_acl", "oid oid, parname text, paracl aclitem[]"},
+    {"pg_policies",
+     "schemaname name, tablename name, policyname name, permissive text, roles name[], cmd text, "
+     "qual text, with_check text"},
+    {"pg_prepared_xacts",
+     "transaction xid, gid text, prepared timestamptz, owner name, database name"},
+    {"pg_publication_tables",
+     "pubname name, schemaname name, tablename name, attnames name[], rowfilter text"},
+    {"pg_replication_slots",
+     "slot_name name, plugin name, slot_type text, datoid oid, database name, temporary bool, "
+     "active bool, active_pid int4, xmin xid, catalog_xmin xid, restart_lsn text, "
+     "confirmed_flush_lsn text, wal_status text, safe_wal_size int8, two_phase bool, "
+     "two_phase_at text, inactive_since timestamptz, conflicting bool, invalidation_reason text, "
+     "failover bool, synced bool"},
+    {"pg_rules", "schemaname name, tablename name, rulename name, definition text"},
+    {"pg_seclabels",
+     "objoid oid, classoid oid, objsubid int4, objtype text, objnamespace oid, objname text, "
+     "provider text, label text"},
+    {"pg_shseclabel", "objoid oid, classoid oid, provider text, label text"},
+    {"pg_subscription",
+     "oid oid, subdbid oid, subskiplsn text, subname name, subowner oid, subenabled bool, "
+     "subbinary bool, substream char, subtwophasestate char, subdisableonerr bool, "
+     "subpasswordrequired bool, subrunasowner bool, subfailover bool, subconninfo text, "
+     "subslotname name, subsynccommit text, subpublications text[], suborigin text"},
+    {"pg_subscription_rel", "srsubid oid, srrelid oid, srsubstate char, srsublsn text"},
+    {"pg_transform", "oid oid, trftype oid, trflang oid, trffromsql regproc, trftosql regproc"},
+    {"pg_ts_config", "oid oid, cfgname name, cfgnamespace oid, cfgowner oid, cfgparser oid"},
+    {"pg_ts_config_map", "mapcfg oid, maptokentype int4, mapseqno int4, mapdict oid"},
+    {"pg_ts_dict",
+     "oid oid, dictname name, dictnamespace oid, dictowner oid, dicttemplate oid, "
+     "dictinitoption text"},
+    {"pg_ts_parser",
+     "oid oid, prsname name, prsnamespace oid, prsstart regproc, prstoken regproc, "
+     "prsend regproc, prsheadline regproc, prslextype regproc"},
+    {"pg_ts_template",
+     "oid oid, tmplname name, tmplnamespace oid, tmplinit regproc, tmpllexize regproc"},
+    {"pg_user_mapping", "oid oid, umuser oid, umserver oid, umoptions text[]"},
+    {"pg_user_mappings",
+     "umid oid, srvid oid, srvname name, umuser oid, usename name, umoptions text[]"},
+    {"information_schema.foreign_servers",
+     "foreign_server_catalog name, foreign_server_name name, foreign_data_wrapper_catalog name, "
+     "foreign_data_wrapper_name name, foreign_server_type varchar, "
+     "foreign_server_version varchar, authorization_identifier name"},
+    {"information_schema.foreign_tables",
+     "foreign_table_catalog name, foreign_table_schema name, foreign_table_name name, "
+     "foreign_server_catalog name, foreign_server_name name"},
+    {"information_schema.triggers",
+     "trigger_catalog name, trigger_schema name, trigger_name name, event_manipulation varchar, "
+     "event_object_catalog name, event_object_schema name, event_object_table name, "
+     "action_order int4, action_condition varchar, action_statement varchar, "
+     "action_orientation varchar, action_timing varchar, action_reference_old_table name, "
+     "action_reference_new_table name, action_reference_old_row name, "
+     "action_reference_new_row name, created timestamptz"},
 };
 
 }  // namespace

@@ -1,36 +1,13 @@
-// The standard's views. They list only what the role owns or holds some privilege on.
-#include "core/catalog/privileges.h"
+// The views of information_schema on relations and their constraints.
+#include <set>
+
 #include "core/sql/bind/binder.h"
 #include "core/system/definitions.h"
-#include "core/system/system_table.h"
+#include "core/system/standard_views.h"
 #include "tenon/array.h"
 
 namespace tenon {
 namespace {
-
-const char* YesOrNo(bool yes) { return yes ? "YES" : "NO"; }
-
-Cell DatabaseName(const TableRows& rows) { return rows.NameOf(rows.catalog.database()); }
-
-bool Owns(const TableRows& rows, const CatalogObject& object) {
-  return HasPrivilegesOf(rows.catalog, rows.catalog.role(), object.owner);
-}
-
-bool IsListed(const TableRows& rows, const CatalogObject& object) {
-  const CatalogView& catalog = rows.catalog;
-  if (object.temporary && object.schema != catalog.temp_schema() &&
-      object.oid != catalog.temp_schema())
-    return false;
-  return Owns(rows, object) || PrivilegesOn(catalog, catalog.role(), object) != 0;
-}
-
-std::vector<Ref<Relation>> TablesAndViews(const TableRows& rows) {
-  std::vector<Ref<Relation>> relations = AllRelations(rows.catalog);
-  std::erase_if(relations, [&](const Ref<Relation>& it) {
-    return (!it->As<Table>() && !it->As<SqlView>()) || !IsListed(rows, *it);
-  });
-  return relations;
-}
 
 template <typename Visitor>
 Status ForEachConstraint(const TableRows& rows, Visitor visit) {
@@ -40,45 +17,6 @@ Status ForEachConstraint(const TableRows& rows, Visitor visit) {
   }
   return OkStatus();
 }
-
-// What the standard says of a type, read from its name as SQL writes it: "numeric(5,1)".
-struct TypeTraits {
-  TypeTraits(const CatalogView& catalog, const TypeRef& ref) {
-    const Ref<Type> type = catalog.FindType(ref.oid);
-    name = !type || type->schema != kPgCatalogSchema ? "USER-DEFINED"
-                                                     : catalog.FormatType(type->ref());
-    if (type && type->kind == TypeKind::kArray) name = "ARRAY";
-    const std::string spelled = catalog.FormatType(ref);
-    const auto number_after = [&](char mark) {
-      const size_t at = spelled.find(mark);
-      return at == std::string::npos ? std::nullopt
-                                     : std::optional(std::stoll(spelled.substr(at + 1)));
-    };
-    const auto cell = [](std::optional<int64_t> number) { return number ? Cell(*number) : Cell(); };
-    constexpr int64_t kMaxCharacterBytes = 4;
-    constexpr int64_t kMaxTextBytes = 1 << 30;
-    if (name == "text" || name.starts_with("character")) {
-      length = cell(number_after('('));
-      octets = number_after('(') ? *number_after('(') * kMaxCharacterBytes : kMaxTextBytes;
-    } else if (name == "smallint" || name == "integer" || name == "bigint") {
-      precision = 8 * ref.width;
-      radix = 2;
-      scale = 0;
-    } else if (name == "real" || name == "double precision") {
-      precision = name == "real" ? 24 : 53;
-      radix = 2;
-    } else if (name == "numeric") {
-      precision = cell(number_after('('));
-      radix = 10;
-      scale = cell(number_after(','));
-    } else if (name == "date" || name == "interval" || name.starts_with("time")) {
-      fraction_digits = name == "date" ? 0 : number_after('(').value_or(6);
-    }
-  }
-
-  std::string name;
-  Cell length, octets, precision, radix, scale, fraction_digits;
-};
 
 Status FillSchemata(TableRows& rows) {
   for (const Ref<Schema>& it : rows.catalog.List<Schema>()) {
@@ -105,9 +43,9 @@ void AddColumn(TableRows& rows, const Relation& relation, int position) {
   Ref<Domain> domain = catalog.Find<Domain>(it.type.oid);
   if (domain && domain->oid != it.type.oid) domain = nullptr;
   const TypeRef base = domain ? domain->base : it.type;
-  const Ref<Type> type = catalog.FindType(base.oid);
   const TypeTraits traits(catalog, base);
   const bool is_identity = it.identity != Identity::kNone;
+  const bool is_collated = !it.collation.empty() && it.collation != "default";
   const bool is_generated = it.generated != Generated::kNone;
   const std::string expression =
       it.default_value.empty() || is_identity
@@ -129,12 +67,15 @@ void AddColumn(TableRows& rows, const Relation& relation, int position) {
             traits.radix,
             traits.scale,
             traits.fraction_digits,
+            If(is_collated, DatabaseName(rows)),
+            If(is_collated, "pg_catalog"),
+            If(is_collated, it.collation),
             If(domain != nullptr, DatabaseName(rows)),
             rows.NameOf(domain ? domain->schema : kNoOid),
             rows.NameOf(domain ? domain->oid : kNoOid),
             DatabaseName(rows),
-            rows.NameOf(type ? type->schema : kNoOid),
-            type ? Cell(type->name) : Cell(),
+            traits.own_schema,
+            traits.own_name,
             Cat(position + 1),
             YesOrNo(is_identity),
             If(is_identity, it.identity == Identity::kAlways ? "ALWAYS" : "BY DEFAULT"),
@@ -237,20 +178,32 @@ Status FillChecks(TableRows& rows) {
   });
 }
 
-Status FillTablePrivileges(TableRows& rows) {
-  const auto is_ours = [&](Oid role) {
-    return role == kPublicRole || HasPrivilegesOf(rows.catalog, rows.catalog.role(), role);
-  };
-  for (const Ref<Relation>& it : TablesAndViews(rows)) {
-    for (const Grant& grant : EffectiveGrants(*it)) {
-      if (!is_ours(grant.grantee) && !is_ours(grant.grantor)) continue;
-      for (const PrivilegeName& named : kPrivilegeNames) {
-        if ((grant.privileges & named.privilege & ~kMaintainPrivilege) == 0) continue;
-        rows.Add({rows.NameOf(grant.grantor),
-                  grant.grantee == kPublicRole ? "PUBLIC" : rows.NameOf(grant.grantee),
-                  DatabaseName(rows), rows.NameOf(it->schema), it->name, named.name,
-                  YesOrNo(grant.grantee == it->owner || (grant.grantable & named.privilege) != 0),
-                  YesOrNo(named.privilege == kSelectPrivilege)});
+Status FillConstraintTables(TableRows& rows) {
+  return ForEachConstraint(rows, [&](const Table& table, const Constraint& it) {
+    const Ref<Table> target = rows.catalog.Find<Table>(it.references.table);
+    const Table& used = target ? *target : table;
+    if (it.kind < ConstraintKind::kPrimaryKey || !Owns(rows, used)) return;
+    rows.Add({DatabaseName(rows), rows.NameOf(used.schema), used.name, DatabaseName(rows),
+              rows.NameOf(table.schema), it.name});
+  });
+}
+
+template <bool kColumns>
+Status FillViewUsage(TableRows& rows) {
+  for (const Ref<SqlView>& view : rows.catalog.List<SqlView>()) {
+    std::set<ObjectRef> listed;
+    for (const ObjectRef& use : view->uses) {
+      const Ref<Relation> table = rows.catalog.Find<Relation>(use.oid);
+      if (!table || table->oid != use.oid || table->As<Sequence>() || !Owns(rows, *table)) continue;
+      if (!listed.insert({use.oid, kColumns ? use.column : kNoColumn}).second) continue;
+      const Cell database = DatabaseName(rows);
+      const Cell view_schema = rows.NameOf(view->schema);
+      if (!kColumns) {
+        rows.Add(
+            {database, view_schema, view->name, database, rows.NameOf(table->schema), table->name});
+      } else if (use.column >= 0) {
+        rows.Add({database, view_schema, view->name, database, rows.NameOf(table->schema),
+                  table->name, table->columns[use.column].name});
       }
     }
   }
@@ -301,8 +254,8 @@ constexpr SystemTable kTables[] = {
      "character_maximum_length int4, character_octet_length int4, numeric_precision int4, "
      "numeric_precision_radix int4, numeric_scale int4, datetime_precision int4, "
      "interval_type varchar=, interval_precision int4=, character_set_catalog name=, "
-     "character_set_schema name=, character_set_name name=, collation_catalog name=, "
-     "collation_schema name=, collation_name name=, domain_catalog name, domain_schema name, "
+     "character_set_schema name=, character_set_name name=, collation_catalog name, "
+     "collation_schema name, collation_name name, domain_catalog name, domain_schema name, "
      "domain_name name, udt_catalog name, udt_schema name, udt_name name, scope_catalog name=, "
      "scope_schema name=, scope_name name=, maximum_cardinality int4=, dtd_identifier name, "
      "is_self_referencing varchar=NO, is_identity varchar, identity_generation varchar, "
@@ -344,10 +297,18 @@ constexpr SystemTable kTables[] = {
     {"information_schema.check_constraints",
      "constraint_catalog name, constraint_schema name, constraint_name name, check_clause varchar",
      FillChecks},
-    {"information_schema.table_privileges",
-     "grantor name, grantee name, table_catalog name, table_schema name, table_name name, "
-     "privilege_type varchar, is_grantable varchar, with_hierarchy varchar",
-     FillTablePrivileges},
+    {"information_schema.constraint_table_usage",
+     "table_catalog name, table_schema name, table_name name, constraint_catalog name, "
+     "constraint_schema name, constraint_name name",
+     FillConstraintTables},
+    {"information_schema.view_table_usage",
+     "view_catalog name, view_schema name, view_name name, table_catalog name, table_schema name, "
+     "table_name name",
+     FillViewUsage<false>},
+    {"information_schema.view_column_usage",
+     "view_catalog name, view_schema name, view_name name, table_catalog name, table_schema name, "
+     "table_name name, column_name name",
+     FillViewUsage<true>},
 };
 
 }  // namespace

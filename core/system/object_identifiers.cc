@@ -3,6 +3,9 @@
 
 #include <charconv>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "core/catalog/registry.h"
 #include "core/sql/bind/binder.h"
 #include "core/sql/parse/keywords.h"
@@ -73,6 +76,30 @@ StatusOr<Oid> ParseFunctionName(SessionContext& session, std::string_view text) 
   return SqlError(sqlstate::kUndefinedFunction, "function ", Quoted(text), " does not exist");
 }
 
+// "name(type, type)", as NameOfSignature writes it but for spaces and other names of the types.
+StatusOr<Oid> ParseSignature(SessionContext& session, std::string_view text) {
+  const size_t open = text.find('(');
+  if (open == text.npos || !text.ends_with(')'))
+    return SqlError(sqlstate::kInvalidTextRepresentation,
+                    "expected a list of types in parentheses");
+  std::string name(text.substr(0, open));
+  if (name.starts_with("pg_catalog.")) name.erase(0, name.find('.') + 1);
+  if (const auto parts = SplitNames(name, '.'); parts && parts->size() == 1) name = parts->front();
+  std::vector<Oid> types;
+  const std::string list(text.substr(open + 1, text.size() - open - 2));
+  for (const absl::string_view item : absl::StrSplit(list, ',', absl::SkipWhitespace())) {
+    if (absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(item), "none")) continue;
+    ASSIGN_OR_RETURN(types.emplace_back(), ParseTypeOid(session, {item.data(), item.size()}));
+  }
+  for (const Function* it : session.registry().FindFunctions(name)) {
+    const auto is_of = [](const Parameter& parameter, Oid type) { return parameter.type == type; };
+    if (std::equal(it->parameters.begin(), it->parameters.end(), types.begin(), types.end(), is_of))
+      return it->oid;
+  }
+  return SqlError(sqlstate::kUndefinedFunction, "function or operator ", Quoted(text),
+                  " does not exist");
+}
+
 // Each of these gives nothing for an OID that names no such object.
 std::string NameOfRelation(const CatalogView& catalog, Oid oid) {
   const Ref<Relation> relation = FindAnyRelation(catalog, oid);
@@ -95,6 +122,17 @@ std::string NameOfFunction(const CatalogView& catalog, Oid oid) {
   }
   for (const Function* function : catalog.registry().functions()) {
     if (function->oid == oid) return QuoteName(function->name);
+  }
+  return "";
+}
+
+std::string NameOfSignature(const CatalogView& catalog, Oid oid) {
+  for (const Function* it : catalog.registry().functions()) {
+    if (it->oid != oid) continue;
+    std::string list = it->is_operator && it->parameters.size() == 1 ? "NONE" : "";
+    for (const Parameter& parameter : it->parameters)
+      Append(list, list.empty() ? "" : ",", NameOfType(catalog, parameter.type));
+    return Cat(it->is_operator ? it->name : QuoteName(it->name), '(', list, ')');
   }
   return "";
 }
@@ -180,9 +218,25 @@ std::string FormatType(Call& call, std::optional<Oid> oid, std::optional<int32_t
   return CatalogOf(call).FormatType({*oid, typmod.value_or(kNoTypmod)}, false, QuoteName);
 }
 
+Oid BaseType(Call& call, Oid oid) {
+  const Ref<Type> type = CatalogOf(call).FindType(oid);
+  if (!type) return call.Null();
+  return type->kind == TypeKind::kDomain ? type->base.oid : oid;
+}
+
+int32_t TypeModifier(Call& call, std::string_view name) {
+  const StatusOr<TypeRef> type = BindType(SessionOf(call), name);
+  if (HasSqlState(type.status(), sqlstate::kUndefinedObject)) return call.Null();
+  return ValueOrAbort(call, type).typmod;
+}
+
 constexpr ScalarRow kFunctions[] = {
+    {"pg_basetype", "(regtype) -> regtype", kStable, Kernel<BaseType>},
+    {"to_regtypemod", "(text) -> int4", kStable, Kernel<TypeModifier>},
     {"", "(text) -> regclass", kImplicitCast | kStable, Kernel<Input<ParseRelationName>>},
     {"", "(varchar) -> regclass", kImplicitCast | kStable, Kernel<Input<ParseRelationName>>},
+    {"", "(regproc) -> regprocedure", kImplicitCast | kNeverFails, {}},
+    {"", "(regprocedure) -> regproc", kImplicitCast | kNeverFails, {}},
     {"pg_typeof", "(any) -> regtype", kStable | kTakesNulls | kNeverFails, Kernel<TypeOf>},
     {"format_type", "(oid, int4) -> text", kStable | kTakesNulls, Kernel<FormatType>},
 };
@@ -223,6 +277,8 @@ Oid InputFunctionOid(TypeKind kind) {
 
 void RegisterObjectIdentifiers(Registrar& registrar) {
   AddIdentifierType<ParseFunctionName, NameOfFunction>(registrar, "regproc", 24, 1008);
+  AddIdentifierType<ParseSignature, NameOfSignature>(registrar, "regprocedure", 2202, 2207);
+  AddIdentifierType<ParseSignature, NameOfSignature>(registrar, "regoperator", 2204, 2209);
   AddIdentifierType<ParseRelationName, NameOfRelation>(registrar, "regclass", 2205, 2210);
   AddIdentifierType<ParseTypeOid, NameOfType>(registrar, "regtype", 2206, 2211);
   AddIdentifierType<ParseSchemaName, NameOfObject<Schema>>(registrar, "regnamespace", 4089, 4090);

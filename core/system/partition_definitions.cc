@@ -1,5 +1,6 @@
 // Partition keys, bounds and the conditions that bounds stand for, as SQL text.
 #include "absl/strings/ascii.h"
+#include "core/runtime/partition_key.h"
 #include "core/runtime/type_operations.h"
 #include "core/sql/bind/deparse.h"
 #include "core/sql/parse/keywords.h"
@@ -71,8 +72,10 @@ class ConditionWriter {
     if (bound.is_default) return WriteDefault(terms);
     if (bound.strategy == PartitionStrategy::kList) return WriteList(bound, terms);
     if (bound.strategy == PartitionStrategy::kHash) {
-      terms.push_back(
-          Cat("(hash(", Joined(keys_, ", "), ") % ", bound.modulus, " = ", bound.remainder, ')'));
+      std::string call = Cat("satisfies_hash_partition('", parent_.oid, "'::oid, ", bound.modulus,
+                             ", ", bound.remainder);
+      for (const std::string& key : keys_) Append(call, ", ", key);
+      terms.push_back(call + ')');
       return OkStatus();
     }
     for (const std::string& key : keys_) terms.push_back(Cat('(', key, " IS NOT NULL)"));
@@ -156,7 +159,57 @@ std::string GetPartitionCondition(Call& call, Oid oid) {
   return Joined(terms, " AND ");
 }
 
+// (table, modulus, remainder, the key's values...)
+class HashCheck {
+ public:
+  bool Satisfies(Call& call, std::optional<Oid> table, std::optional<int32_t> modulus,
+                 std::optional<int32_t> remainder) {
+    if (!table || !modulus || !remainder) return false;
+    if (*modulus <= 0 || *remainder < 0 || *remainder >= *modulus) {
+      return call.Fail(sqlstate::kInvalidParameterValue,
+                       "a hash partition needs a modulus above zero, and a remainder below that");
+    }
+    const uint64_t hash = ValueOrAbort(call, RowHash(call, *table));
+    return hash % *modulus == static_cast<uint64_t>(*remainder);
+  }
+
+ private:
+  static constexpr uint32_t kFirstValue = 3;
+
+  Status Open(Call& call, Oid oid) {
+    const Ref<Table> table = FindVisible<Table>(CatalogOf(call), oid);
+    if (!table || !table->is_partitioned() ||
+        table->partition_key->strategy != PartitionStrategy::kHash)
+      return SqlError(sqlstate::kInvalidParameterValue, "OID ", oid,
+                      " is not a hash partitioned table");
+    const std::vector<KeyPart>& parts = table->partition_key->parts;
+    const std::span given(call.site().arg_types + kFirstValue, call.site().arg_count - kFirstValue);
+    const auto is_of = [](const KeyPart& part, Oid type) { return part.type.oid == type; };
+    if (!std::equal(parts.begin(), parts.end(), given.begin(), given.end(), is_of)) {
+      return SqlError(sqlstate::kInvalidParameterValue,
+                      "the values are not of the types of the partition key of ",
+                      Quoted(table->name));
+    }
+    ASSIGN_OR_RETURN(router_, PartitionRouter::Open(SessionOf(call), *table->partition_key));
+    table_ = oid;
+    return OkStatus();
+  }
+
+  StatusOr<uint64_t> RowHash(Call& call, Oid table) {
+    if (table_ != table) RETURN_IF_ERROR(Open(call, table));
+    std::vector<const Vector*> values;
+    for (uint32_t i = kFirstValue; i < call.site().arg_count; ++i) values.push_back(&call.arg(i));
+    RETURN_IF_ERROR(router_.Compute(values, Rows::Only(call.row())));
+    return router_.RowHash(call.row());
+  }
+
+  std::optional<Oid> table_;
+  PartitionRouter router_;
+};
+
 constexpr ScalarRow kFunctions[] = {
+    {"satisfies_hash_partition", "(oid, int4, int4, variadic any) -> bool", kStable | kTakesNulls,
+     Kernel<&HashCheck::Satisfies>},
     {"pg_get_partkeydef", "(oid) -> text", kStable, Kernel<GetPartitionKey>},
     {"pg_get_partition_constraintdef", "(oid) -> text", kStable, Kernel<GetPartitionCondition>},
 };

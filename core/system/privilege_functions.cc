@@ -12,9 +12,11 @@ struct Inquiry {
   const char* function;
   ObjectKind kind;
   const char* name_type;
+  bool names_column = false;  // Which has the privileges of its table.
 };
 constexpr Inquiry kInquiries[] = {{"has_table_privilege", ObjectKind::kTable, "text"},
                                   {"has_any_column_privilege", ObjectKind::kTable, "text"},
+                                  {"has_column_privilege", ObjectKind::kTable, "text", true},
                                   {"has_sequence_privilege", ObjectKind::kSequence, "text"},
                                   {"has_schema_privilege", ObjectKind::kSchema, "text"},
                                   {"has_database_privilege", ObjectKind::kDatabase, "text"},
@@ -64,19 +66,36 @@ StatusOr<bool> Holds(const CatalogView& catalog, Oid role, const CatalogObject& 
   return (PrivilegesOn(catalog, role, object, grantable) & wanted) != 0;
 }
 
+// False for a number that names no column; an unknown name is an error.
+StatusOr<bool> HasColumn(Call& call, uint32_t argument, const Relation& table) {
+  if (call.site().arg_types[argument] == TENON_OID_INT2) {
+    const int number = ValueAt<int16_t>(call.arg(argument), call.row());
+    return number >= 1 && number <= std::ssize(table.columns) && !table.columns[number - 1].dropped;
+  }
+  if (table.FindColumn(call.RawArg(argument)) != kNoColumn) return true;
+  return SqlError(sqlstate::kUndefinedColumn, "column ", Quoted(call.RawArg(argument)),
+                  " of relation ", Quoted(table.name), " does not exist");
+}
+
 StatusOr<std::optional<bool>> Inquire(Call& call) {
-  const ObjectKind kind = static_cast<const Inquiry*>(call.site().data)->kind;
+  const Inquiry& inquiry = *static_cast<const Inquiry*>(call.site().data);
+  const ObjectKind kind = inquiry.kind;
   const uint32_t last = call.site().arg_count - 1;
+  const uint32_t subject = last - (inquiry.names_column ? 2 : 1);
   Oid role = CatalogOf(call).role();
-  if (last == 2 && call.RawArg(0) == "public") {
+  if (subject == 1 && call.RawArg(0) == "public") {
     role = kPublicRole;
-  } else if (last == 2) {
+  } else if (subject == 1) {
     ASSIGN_OR_RETURN(const Ref<CatalogObject> named, ReadObject(call, 0, ObjectKind::kRole));
     if (!named) return false;
     role = named->oid;
   }
-  ASSIGN_OR_RETURN(const Ref<CatalogObject> object, ReadObject(call, last - 1, kind));
+  ASSIGN_OR_RETURN(const Ref<CatalogObject> object, ReadObject(call, subject, kind));
   if (!object) return std::nullopt;
+  if (inquiry.names_column) {
+    ASSIGN_OR_RETURN(const bool exists, HasColumn(call, last - 1, *object->As<Relation>()));
+    if (!exists) return std::nullopt;
+  }
   bool holds_any = false;
   const std::string list(call.RawArg(last));
   for (const absl::string_view word : absl::StrSplit(list, ',')) {
@@ -101,8 +120,12 @@ void RegisterPrivilegeFunctions(Registrar& registrar) {
   for (const Inquiry& inquiry : kInquiries) {
     for (const char* role : {"", "name, ", "oid, "}) {
       for (const char* object : {inquiry.name_type, "oid"}) {
-        registrar.Add(ScalarRow{inquiry.function, Cat('(', role, object, ", text) -> bool").c_str(),
-                                kStable, Kernel<HasPrivilege>, &inquiry});
+        for (const std::string_view column : {"", ", text", ", int2"}) {
+          if (column.empty() == inquiry.names_column) continue;
+          registrar.Add(ScalarRow{inquiry.function,
+                                  Cat('(', role, object, column, ", text) -> bool").c_str(),
+                                  kStable, Kernel<HasPrivilege>, &inquiry});
+        }
       }
     }
   }

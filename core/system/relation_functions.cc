@@ -4,6 +4,7 @@
 #include "core/storage/data_file.h"
 #include "core/system/object_identifiers.h"
 #include "core/system/system_table.h"
+#include "core/system/type_facts.h"
 
 namespace tenon {
 namespace {
@@ -61,6 +62,17 @@ int64_t IndexesSize(Call& call, Oid oid) {
 
 int64_t TotalSize(Call& call, Oid oid) { return TableSize(call, oid) + IndexesSize(call, oid); }
 
+int64_t DatabaseBytes(Call& call, Oid database) {
+  const CatalogView& catalog = CatalogOf(call);
+  int64_t bytes = 0;
+  for (const Ref<CatalogObject>& schema : catalog.Linked(database, Link::kInDatabase)) {
+    for (const Ref<CatalogObject>& object : catalog.Linked(schema->oid, Link::kInSchema)) {
+      if (const auto* relation = object->As<Relation>()) bytes += BytesOf(call, *relation);
+    }
+  }
+  return bytes;
+}
+
 int64_t DatabaseSize(Call& call, Oid oid) {
   const CatalogView& catalog = CatalogOf(call);
   const Ref<SqlDatabase> database = catalog.Find<SqlDatabase>(oid);
@@ -68,12 +80,15 @@ int64_t DatabaseSize(Call& call, Oid oid) {
     return call.Fail(sqlstate::kUndefinedObject, "database with OID ", oid, " does not exist");
   const Status allowed = CheckPrivileges(catalog, catalog.role(), *database, kConnectPrivilege);
   if (!allowed.ok()) return Abort(call, allowed);
+  return DatabaseBytes(call, oid);
+}
+
+int64_t TablespaceSize(Call& call, Oid oid) {
+  if (oid != kDefaultTablespace)
+    return call.Fail(sqlstate::kUndefinedObject, "tablespace with OID ", oid, " does not exist");
   int64_t bytes = 0;
-  for (const Ref<CatalogObject>& schema : catalog.Linked(oid, Link::kInDatabase)) {
-    for (const Ref<CatalogObject>& object : catalog.Linked(schema->oid, Link::kInSchema)) {
-      if (const auto* relation = object->As<Relation>()) bytes += BytesOf(call, *relation);
-    }
-  }
+  for (const Ref<SqlDatabase>& it : CatalogOf(call).List<SqlDatabase>())
+    bytes += DatabaseBytes(call, it->oid);
   return bytes;
 }
 
@@ -173,6 +188,7 @@ constexpr ScalarRow kFunctions[] = {
     {"pg_total_relation_size", "(regclass) -> int8", kVolatile, Kernel<TotalSize>},
     {"pg_database_size", "(oid) -> int8", kVolatile, Kernel<DatabaseSize>},
     {"pg_database_size", "(name) -> int8", kVolatile, Kernel<DatabaseSizeByName>},
+    {"pg_tablespace_size", "(oid) -> int8", kVolatile, Kernel<TablespaceSize>},
     {"pg_relation_filenode", "(regclass) -> oid", kStable, Kernel<FileOf>},
     {"pg_partition_root", "(regclass) -> regclass", kStable, Kernel<PartitionRoot>},
     {"pg_relation_is_publishable", "(regclass) -> bool", kStable, Kernel<IsPublishable>},

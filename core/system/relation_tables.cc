@@ -1,4 +1,5 @@
 // The tables of pg_catalog that describe relations, their columns and their constraints.
+#include "core/system/access_lists.h"
 #include "core/system/definitions.h"
 #include "core/system/system_table.h"
 #include "core/system/type_facts.h"
@@ -24,7 +25,7 @@ Status FillClass(TableRows& rows) {
     const auto* table = it->As<Table>();
     const auto* index = it->As<Index>();
     const Ref<Statistics> statistics = catalog.StatisticsOf(it->oid);
-    const Oid method = index                       ? IndexMethodOid(index->method)
+    const Oid method = index                       ? IndexMethodOid(rows.session, index->method)
                        : table && table->file != 0 ? kHeapMethod
                                                    : kNoOid;
     // Clients look for foreign keys only where PostgreSQL would have triggers for them.
@@ -60,10 +61,6 @@ Status FillClass(TableRows& rows) {
   return OkStatus();
 }
 
-bool HasDefault(const Column& column) {
-  return !column.default_value.empty() && column.identity == Identity::kNone;
-}
-
 Status FillAttribute(TableRows& rows) {
   for (const Ref<Relation>& relation : AllRelations(rows.catalog)) {
     int number = 0;
@@ -88,7 +85,7 @@ Status FillAttribute(TableRows& rows) {
                 it.dropped,
                 it.is_local,
                 it.inherit_count,
-                facts.collation,
+                CollationOf(rows.catalog, it),
                 If(it.statistics_target >= 0, it.statistics_target)});
     }
   }
@@ -96,13 +93,9 @@ Status FillAttribute(TableRows& rows) {
 }
 
 Status FillDefaults(TableRows& rows) {
-  Oid number = 0;  // A default has no OID of its own.
-  for (const Ref<Table>& table : rows.catalog.List<Table>()) {
-    for (const int position : table->LiveColumns()) {
-      const Column& column = table->columns[position];
-      if (HasDefault(column))
-        rows.Add({++number, table->oid, position + 1, column.default_value.sql});
-    }
+  for (const auto& [place, oid] : DefaultOids(rows.catalog)) {
+    const Ref<Table> table = rows.catalog.Find<Table>(place.oid);
+    rows.Add({oid, place.oid, place.column + 1, table->columns[place.column].default_value.sql});
   }
   return OkStatus();
 }

@@ -1,3 +1,4 @@
+#include "core/catalog/privileges.h"
 #include "core/catalog/sequence_store.h"
 #include "core/system/object_identifiers.h"
 
@@ -65,6 +66,36 @@ class SequenceState {
   std::optional<SequencePosition> position_;
 };
 
+// The same without `log_cnt`, and with NULLs for what is no sequence or may not be read.
+class SequenceData {
+ public:
+  static constexpr double kEstimatedRows = 1;
+
+  void Start(Call& call, Oid oid) {
+    const CatalogView& catalog = CatalogOf(call);
+    const Ref<Sequence> sequence = FindVisible<Sequence>(catalog, oid);
+    position_.reset();
+    is_done_ = false;
+    if (!sequence || (sequence->temporary && sequence->schema != catalog.temp_schema())) return;
+    if ((PrivilegesOn(catalog, catalog.role(), *sequence) & kSelectPrivilege) != 0)
+      position_ = ValueOrAbort(call, SequencesOf(call).Position(oid));
+  }
+  bool Next(OutputRow& row) {
+    if (std::exchange(is_done_, true)) return false;
+    if (position_) {
+      row.SetAll(position_->last_value, position_->is_called);
+    } else {
+      row.SetNull(0);
+      row.SetNull(1);
+    }
+    return true;
+  }
+
+ private:
+  std::optional<SequencePosition> position_;
+  bool is_done_ = false;
+};
+
 constexpr ScalarRow kFunctions[] = {
     {"nextval", "(regclass) -> int8", kVolatile, Kernel<NextValue>},
     {"currval", "(regclass) -> int8", kVolatile, Kernel<CurrentValue>},
@@ -81,6 +112,9 @@ void RegisterSequenceFunctions(Registrar& registrar) {
   registrar.Add(TableRow{"pg_sequence_state",
                          "(oid) -> table(last_value int8, log_cnt int8, is_called bool)", kVolatile,
                          TableFunction<SequenceState>});
+  registrar.Add(TableRow{"pg_get_sequence_data",
+                         "(regclass) -> table(last_value int8, is_called bool)", kVolatile,
+                         TableFunction<SequenceData>});
 }
 
 }  // namespace tenon

@@ -1,7 +1,10 @@
 // The tables of pg_catalog that describe what is outside databases, and the session's settings.
 #include <charconv>
 
+#include "core/catalog/privileges.h"
+#include "core/system/access_lists.h"
 #include "core/system/system_table.h"
+#include "core/system/type_facts.h"
 
 namespace tenon {
 namespace {
@@ -34,6 +37,38 @@ Status FillUsers(TableRows& rows) {
   return OkStatus();
 }
 
+// For the tables in which PostgreSQL shows passwords to superusers. None is shown here.
+Status CheckMayReadSecrets(const TableRows& rows) {
+  if (IsSuperuser(rows.catalog, rows.catalog.role())) return OkStatus();
+  return SqlError(sqlstate::kInsufficientPrivilege, "permission denied for table pg_authid");
+}
+
+Status FillShadow(TableRows& rows) {
+  RETURN_IF_ERROR(CheckMayReadSecrets(rows));
+  return FillUsers(rows);
+}
+
+Status FillAuthorizations(TableRows& rows) {
+  RETURN_IF_ERROR(CheckMayReadSecrets(rows));
+  for (const Ref<Role>& it : rows.catalog.List<Role>()) {
+    rows.Add({it->oid, it->name, it->superuser, it->inherits, it->can_create_roles,
+              it->can_create_databases, it->can_login, it->connection_limit, ValidUntil(*it)});
+  }
+  return OkStatus();
+}
+
+Status FillGroups(TableRows& rows) {
+  for (const Ref<Role>& group : rows.catalog.List<Role>()) {
+    if (group->can_login) continue;
+    std::vector<Oid> members;
+    for (const Ref<CatalogObject>& linked : rows.catalog.Linked(group->oid, Link::kRole)) {
+      if (linked->As<Role>()) members.push_back(linked->oid);
+    }
+    rows.Add({group->name, group->oid, OidArray(members)});
+  }
+  return OkStatus();
+}
+
 Status FillMembers(TableRows& rows) {
   Oid number = 0;  // A membership has no OID of its own.
   for (const Ref<Role>& it : rows.catalog.List<Role>()) {
@@ -61,7 +96,7 @@ Status FillExtension(TableRows& rows) {
 }
 
 Status FillTablespace(TableRows& rows) {
-  rows.Add({1663, "pg_default"});
+  rows.Add({kDefaultTablespace, "pg_default"});
   return OkStatus();
 }
 
@@ -103,6 +138,16 @@ constexpr SystemTable kTables[] = {
      "usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool=f, "
      "usebypassrls bool=f, passwd text=********, valuntil timestamptz, useconfig text[]",
      FillUsers},
+    {"pg_authid",
+     "oid oid, rolname name, rolsuper bool, rolinherit bool, rolcreaterole bool, "
+     "rolcreatedb bool, rolcanlogin bool, rolreplication bool=f, rolbypassrls bool=f, "
+     "rolconnlimit int4, rolpassword text=, rolvaliduntil timestamptz",
+     FillAuthorizations},
+    {"pg_shadow",
+     "usename name, usesysid oid, usecreatedb bool, usesuper bool, userepl bool=f, "
+     "usebypassrls bool=f, passwd text=, valuntil timestamptz, useconfig text[]",
+     FillShadow},
+    {"pg_group", "groname name, grosysid oid, grolist oid[]", FillGroups},
     {"pg_auth_members",
      "oid oid, roleid oid, member oid, grantor oid=10, admin_option bool, inherit_option bool, "
      "set_option bool=t",

@@ -50,12 +50,16 @@ Ref<T> FindVisible(const CatalogView& catalog, Oid oid) {
 }
 
 // Each is in the file of its name.
+void RegisterAccessLists(Registrar& registrar);
 void RegisterCatalogTypes(Registrar& registrar);
+void RegisterClientFunctions(Registrar& registrar);
+void RegisterColumnStatistics(Registrar& registrar);
 void RegisterDefinitions(Registrar& registrar);
 void RegisterDescriptions(Registrar& registrar);
 void RegisterEmptyTables(Registrar& registrar);
 void RegisterIndexFunctions(Registrar& registrar);
 void RegisterInformationSchema(Registrar& registrar);
+void RegisterMethodTables(Registrar& registrar);
 void RegisterObjectIdentifiers(Registrar& registrar);
 void RegisterPartitionDefinitions(Registrar& registrar);
 void RegisterPrivilegeFunctions(Registrar& registrar);
@@ -64,6 +68,8 @@ void RegisterRelationTables(Registrar& registrar);
 void RegisterSequenceFunctions(Registrar& registrar);
 void RegisterServerTables(Registrar& registrar);
 void RegisterSessionFunctions(Registrar& registrar);
+void RegisterStandardPrivilegeViews(Registrar& registrar);
+void RegisterStandardTypeViews(Registrar& registrar);
 void RegisterSummaryViews(Registrar& registrar);
 void RegisterTypeTables(Registrar& registrar);
 

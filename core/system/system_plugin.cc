@@ -6,12 +6,16 @@ namespace tenon {
 namespace {
 
 void Init(Registrar& registrar) {
+  RegisterAccessLists(registrar);
   RegisterCatalogTypes(registrar);
+  RegisterClientFunctions(registrar);
+  RegisterColumnStatistics(registrar);
   RegisterDefinitions(registrar);
   RegisterDescriptions(registrar);
   RegisterEmptyTables(registrar);
   RegisterIndexFunctions(registrar);
   RegisterInformationSchema(registrar);
+  RegisterMethodTables(registrar);
   RegisterObjectIdentifiers(registrar);
   RegisterPartitionDefinitions(registrar);
   RegisterPrivilegeFunctions(registrar);
@@ -20,6 +24,8 @@ void Init(Registrar& registrar) {
   RegisterSequenceFunctions(registrar);
   RegisterServerTables(registrar);
   RegisterSessionFunctions(registrar);
+  RegisterStandardPrivilegeViews(registrar);
+  RegisterStandardTypeViews(registrar);
   RegisterSummaryViews(registrar);
   RegisterTypeTables(registrar);
 }

@@ -2,11 +2,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "core/catalog/privileges.h"
 #include "core/catalog/registry.h"
 #include "core/runtime/type_operations.h"
-#include "core/sql/parse/keywords.h"
-#include "core/system/catalog_types.h"
 #include "tenon/array.h"
 
 namespace tenon {
@@ -144,23 +141,6 @@ Cell OptionArray(const std::vector<Option>& options) {
   return If(!items.empty(), TextArray(items));
 }
 
-Cell AccessList(const CatalogView& catalog, const CatalogObject& object) {
-  const auto name_of = [&](Oid oid) {
-    const Ref<Role> role = catalog.Find<Role>(oid);
-    return role ? QuoteName(role->name) : std::string();
-  };
-  std::vector<std::string> items;
-  for (const Grant& grant : object.grants) {
-    std::string& item = items.emplace_back(Cat(name_of(grant.grantee), '='));
-    for (const PrivilegeName& it : kPrivilegeNames) {
-      if ((grant.privileges & it.privilege) != 0)
-        Append(item, it.letter, (grant.grantable & it.privilege) != 0 ? "*" : "");
-    }
-    Append(item, '/', name_of(grant.grantor));
-  }
-  return If(object.has_grants, TextArray(items, kAclItemOid));
-}
-
 void AddSystemTables(Registrar& registrar, std::span<const SystemTable> tables) {
   for (const SystemTable& table : tables) {
     std::string signature = "() -> table(";
@@ -195,6 +175,25 @@ Ref<Relation> FindAnyRelation(const CatalogView& catalog, Oid oid) {
       return DescribeVirtualTable(catalog, *function);
   }
   return nullptr;
+}
+
+bool HasDefault(const Column& column) {
+  return !column.dropped && !column.default_value.empty() && column.identity == Identity::kNone;
+}
+
+std::map<ObjectRef, Oid> DefaultOids(const CatalogView& catalog) {
+  std::map<ObjectRef, Oid> oids;
+  for (const Ref<Table>& table : catalog.List<Table>()) {
+    for (const int position : table->LiveColumns()) {
+      const Oid oid = kFirstUserOid + oids.size();
+      if (HasDefault(table->columns[position])) oids.emplace(ObjectRef{table->oid, position}, oid);
+    }
+  }
+  return oids;
+}
+
+bool IsCalledByName(const Function& function) {
+  return !function.is_operator && !function.cast_context && !function.Has(TENON_FN_VIRTUAL_TABLE);
 }
 
 Oid SystemTableOid(const CatalogView& catalog, std::string_view name) {

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/catalog/function.h"
 #include "core/system/system_call.h"
 
 namespace tenon {
@@ -47,8 +49,6 @@ std::string Int2Array(const std::vector<int>& items, int32_t lower = 1);
 std::string AttributeNumbers(std::vector<int> positions, int32_t lower = 1);
 // "name=value" items, or NULL.
 Cell OptionArray(const std::vector<Option>& options);
-// An aclitem[], or NULL while the defaults apply.
-Cell AccessList(const CatalogView& catalog, const CatalogObject& object);
 
 // Collects the rows of one scan.
 class TableRows {
@@ -91,6 +91,12 @@ void AddSystemTables(Registrar& registrar, std::span<const SystemTable> tables);
 std::vector<Ref<Relation>> AllRelations(const CatalogView& catalog);
 // One of them, or null.
 Ref<Relation> FindAnyRelation(const CatalogView& catalog, Oid oid);
+// Whether pg_attrdef lists the column.
+bool HasDefault(const Column& column);
+// A default has no OID of its own. These last until the catalog changes.
+std::map<ObjectRef, Oid> DefaultOids(const CatalogView& catalog);
+// Whether pg_proc lists it.
+bool IsCalledByName(const Function& function);
 // The OID of a virtual table of pg_catalog.
 Oid SystemTableOid(const CatalogView& catalog, std::string_view name);
 

@@ -6,11 +6,16 @@
 #include <string_view>
 
 #include "core/catalog/catalog_view.h"
+#include "core/runtime/session_context.h"
 
 namespace tenon {
 
 inline constexpr Oid kHeapMethod = 2;
 inline constexpr Oid kDefaultCollation = 100;
+inline constexpr Oid kDefaultTablespace = 1663;
+// Casts and index methods are numbered from here. pg_dump takes those from kFirstUserOid on for a
+// user's, and would write them out.
+inline constexpr Oid kFirstListedOid = 13100;
 
 struct TypeFacts {
   int16_t length = -1;
@@ -22,8 +27,11 @@ struct TypeFacts {
 };
 TypeFacts FactsOf(const CatalogView& catalog, Oid type);
 
+// The row of pg_collation that a column was declared with, or else its type's.
+Oid CollationOf(const CatalogView& catalog, const Column& column);
+
 // Plugins register these by name alone.
-Oid IndexMethodOid(std::string_view method);
+Oid IndexMethodOid(SessionContext& session, std::string_view method);
 Oid OperatorClassOid(std::string_view method, std::string_view name);
 
 // pg_class.relkind.

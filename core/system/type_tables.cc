@@ -1,6 +1,5 @@
-// The tables of pg_catalog that describe types, functions and index methods.
+// The tables of pg_catalog that describe types and functions.
 #include "core/catalog/registry.h"
-#include "core/index/index_registry.h"
 #include "core/sql/parse/keywords.h"
 #include "core/system/definitions.h"
 #include "core/system/object_identifiers.h"
@@ -61,10 +60,6 @@ Status FillEnum(TableRows& rows) {
   return OkStatus();
 }
 
-bool IsCalledByName(const Function& function) {
-  return !function.is_operator && !function.cast_context && !function.Has(TENON_FN_VIRTUAL_TABLE);
-}
-
 Status FillProc(TableRows& rows) {
   for (const Function* it : rows.session.registry().functions()) {
     if (!IsCalledByName(*it)) continue;
@@ -103,38 +98,20 @@ Status FillOperator(TableRows& rows) {
   return OkStatus();
 }
 
-Status FillCast(TableRows& rows) {
+Status FillAggregate(TableRows& rows) {
   for (const Function* it : rows.session.registry().functions()) {
-    if (!it->cast_context) continue;
-    rows.Add({it->oid, it->parameters.front().type, it->result_type,
-              it->is_relabel() ? kNoOid : it->oid, "iae"[static_cast<int>(*it->cast_context)],
-              it -> is_relabel() ? 'b' : 'f'});
+    if (it->kind == FunctionKind::kAggregate) rows.Add({it->oid});
   }
   return OkStatus();
 }
 
-Status FillMethod(TableRows& rows) {
-  rows.Add({kHeapMethod, "heap", 't'});
-  for (const IndexMethod* method : rows.session.indexes().Methods())
-    rows.Add({IndexMethodOid(method->name), method->name, 'i'});
-  return OkStatus();
-}
-
-Status FillOperatorClass(TableRows& rows) {
-  const Registry& registry = rows.session.registry();
-  for (const IndexMethod* method : rows.session.indexes().Methods()) {
-    const auto add = [&](std::string_view name, const Ref<Type>& type, bool is_default) {
-      const Oid oid = OperatorClassOid(method->name, name);
-      rows.Add(
-          {oid, IndexMethodOid(method->name), name, oid, type ? type->oid : kNoOid, is_default});
-    };
-    for (const OperatorClass* it : rows.session.indexes().ClassesOf(method->name)) {
-      add(it->name, registry.FindType(it->type), it->is_default != 0);
-    }
-    if (!method->Has(TENON_INDEX_KEY_BYTES)) continue;
-    for (const Ref<Type>& type : registry.types()) {
-      if (type->behavior && type->behavior->key.run) add(Cat(type->name, "_ops"), type, true);
-    }
+Status FillCast(TableRows& rows) {
+  Oid oid = kFirstListedOid;
+  for (const Function* it : rows.session.registry().functions()) {
+    if (!it->cast_context) continue;
+    rows.Add({oid++, it->parameters.front().type, it->result_type,
+              it->is_relabel() ? kNoOid : it->oid, "iae"[static_cast<int>(*it->cast_context)],
+              it -> is_relabel() ? 'b' : 'f'});
   }
   return OkStatus();
 }
@@ -186,8 +163,16 @@ std::string FunctionResult(Call& call, Oid oid) {
              CatalogOf(call).FormatType({function->result_type}));
 }
 
-// Functions, operator classes and collations are all in pg_catalog.
-bool IsAlwaysVisible() { return true; }
+std::string FunctionDefinition(Call& call, Oid oid) {
+  const Function* function = FindFunction(call, oid);
+  if (function == nullptr) return "";
+  return Cat("CREATE OR REPLACE FUNCTION pg_catalog.", QuoteName(function->name), '(',
+             FunctionArguments(call, oid), ")\n RETURNS ", FunctionResult(call, oid),
+             "\n LANGUAGE c\nAS ", QuoteString(function->plugin), ", ", QuoteString(function->name),
+             '\n');
+}
+
+// Functions are all in pg_catalog.
 bool FunctionIsVisible(Call& call, Oid oid) { return FindFunction(call, oid) != nullptr; }
 
 constexpr ScalarRow kFunctions[] = {
@@ -195,8 +180,7 @@ constexpr ScalarRow kFunctions[] = {
     {"pg_get_function_identity_arguments", "(oid) -> text", kStable, Kernel<FunctionArguments>},
     {"pg_get_function_result", "(oid) -> text", kStable, Kernel<FunctionResult>},
     {"pg_function_is_visible", "(oid) -> bool", kStable, Kernel<FunctionIsVisible>},
-    {"pg_opclass_is_visible", "(oid) -> bool", kStable, Kernel<IsAlwaysVisible>},
-    {"pg_collation_is_visible", "(oid) -> bool", kStable, Kernel<IsAlwaysVisible>},
+    {"pg_get_functiondef", "(oid) -> text", kStable, Kernel<FunctionDefinition>},
     {"pg_operator_is_visible", "(oid) -> bool", kStable, Kernel<FunctionIsVisible>},
 };
 
@@ -228,11 +212,14 @@ constexpr SystemTable kTables[] = {
     {"pg_cast",
      "oid oid, castsource oid, casttarget oid, castfunc oid, castcontext char, castmethod char",
      FillCast},
-    {"pg_am", "oid oid, amname name, amhandler regproc=-, amtype char", FillMethod},
-    {"pg_opclass",
-     "oid oid, opcmethod oid, opcname name, opcnamespace oid=11, opcowner oid=10, opcfamily oid, "
-     "opcintype oid, opcdefault bool, opckeytype oid=0",
-     FillOperatorClass},
+    {"pg_aggregate",
+     "aggfnoid regproc, aggkind char=n, aggnumdirectargs int2=0, aggtransfn regproc=-, "
+     "aggfinalfn regproc=-, aggcombinefn regproc=-, aggserialfn regproc=-, "
+     "aggdeserialfn regproc=-, aggmtransfn regproc=-, aggminvtransfn regproc=-, "
+     "aggmfinalfn regproc=-, aggfinalextra bool=f, aggmfinalextra bool=f, aggfinalmodify char=r, "
+     "aggmfinalmodify char=r, aggsortop oid=0, aggtranstype oid=0, aggtransspace int4=0, "
+     "aggmtranstype oid=0, aggmtransspace int4=0, agginitval text=, aggminitval text=",
+     FillAggregate},
     {"pg_collation",
      "oid oid, collname name, collnamespace oid=11, collowner oid=10, collprovider char, "
      "collisdeterministic bool=t, collencoding int4, collcollate text, collctype text, "
