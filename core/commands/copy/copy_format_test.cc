@@ -41,6 +41,23 @@ void ExpectRead(const std::string& format, std::string_view input, std::string_v
   }
 }
 
+// Input that comes a byte at a time never takes the short way for plain lines.
+TEST(CopyReader, PlainLinesReadAsTheyDoByteByByte) {
+  const std::string_view oddities[] = {"\\", "\"", "\r", "\n", "\t", ",", "é", "\xff", {"\0", 1}};
+  std::mt19937 random(1);
+  for (int round = 0; round < 1000; ++round) {
+    const bool is_csv = round % 2 == 0;
+    std::string input;
+    for (int line = 0; line < 6; ++line) {
+      Append(input, std::string(random() % 20, 'a'), is_csv ? ',' : '\t',
+             std::string(random() % 20, 'b'), round % 3 == 0 ? "\r\n" : "\n");
+    }
+    input.insert(random() % input.size(), oddities[random() % std::size(oddities)]);
+    const CopyOptions options = OptionsFor(is_csv ? "csv" : "text");
+    ASSERT_EQ(ReadAll(options, input, input.size()), ReadAll(options, input, 1)) << input;
+  }
+}
+
 TEST(CopyReader, ReadsText) {
   ExpectRead("text", "a\tb\n\\N\t\\\\N\n\\x41\\101\\t\t\n", "[a][b]\nnull[\\N]\n[AA\t][]\n");
   ExpectRead("text", "a\tb\r\nc\td\r\n\\.\r\nignored", "[a][b]\n[c][d]\n");

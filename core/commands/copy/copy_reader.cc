@@ -1,5 +1,8 @@
 #include "core/commands/copy/copy_reader.h"
 
+#include <emmintrin.h>
+
+#include <bit>
 #include <charconv>
 
 #include "core/base/utf8.h"
@@ -65,8 +68,15 @@ StatusOr<bool> CopyReader::Next(Arena& memory, std::vector<CopyField>& fields) {
   fields.clear();
   ++line_;
   if (options_.is_binary()) return NextBinary(memory, fields);
-  bool plain = false;
-  ASSIGN_OR_RETURN(const std::optional<std::string_view> line, NextLine(plain));
+  bool is_ascii = true;
+  if (const size_t length = FindPlainLine(is_ascii); length != 0) {
+    const std::string_view line = memory.Copy(pending().substr(0, length));
+    start_ += length + (line_end_ == LineEnd::kReturnNewline ? 2 : 1);
+    if (!is_ascii) RETURN_IF_ERROR(CheckText(line));
+    SplitPlain(line.data(), fields);
+    return true;
+  }
+  ASSIGN_OR_RETURN(const std::optional<std::string_view> line, NextLine());
   if (!line) return false;
   if (!options_.is_csv() && *line == "\\.") {
     RETURN_IF_ERROR(DiscardRest());
@@ -74,31 +84,50 @@ StatusOr<bool> CopyReader::Next(Arena& memory, std::vector<CopyField>& fields) {
   }
   RETURN_IF_ERROR(CheckText(*line));
   if (column_count_ == 0 && line->empty()) return true;
-  if (plain) {
-    RETURN_IF_ERROR(SplitPlain(memory.Copy(*line), fields));
-  } else {
-    char* out = memory.Allocate(line->size());
-    RETURN_IF_ERROR(options_.is_csv() ? SplitCsv(*line, out, fields)
-                                      : SplitText(*line, out, fields));
-  }
+  char* out = memory.Allocate(line->size());
+  RETURN_IF_ERROR(options_.is_csv() ? SplitCsv(*line, out, fields) : SplitText(*line, out, fields));
   return true;
 }
 
-StatusOr<std::optional<std::string_view>> CopyReader::NextLine(bool& plain) {
-  if (line_end_ == LineEnd::kNewline || line_end_ == LineEnd::kReturnNewline) {
-    const std::string_view rest = pending();
-    const size_t newline = rest.find('\n');
-    const size_t returns = line_end_ == LineEnd::kReturnNewline ? 1 : 0;
-    if (newline != kNotFound && newline >= returns && (returns == 0 || rest[newline - 1] == '\r')) {
-      const std::string_view line = rest.substr(0, newline - returns);
-      plain = line.find(options_.is_csv() ? options_.quote : '\\') == kNotFound &&
-              line.find('\r') == kNotFound;
-      if (plain) {
-        start_ += newline + 1;
-        return line;
-      }
-    }
+size_t CopyReader::FindPlainLine(bool& is_ascii) {
+  if (line_end_ != LineEnd::kNewline && line_end_ != LineEnd::kReturnNewline) return 0;
+  const std::string_view rest = pending();
+  const char special = options_.is_csv() ? options_.quote : '\\';
+  field_ends_.clear();
+  for (size_t at = 0; at + sizeof(__m128i) < rest.size(); at += sizeof(__m128i)) {
+    const __m128i bytes = Load<__m128i>(rest.data() + at);
+    const auto bits_of = [bytes](char wanted) -> uint32_t {
+      return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)));
+    };
+    const uint32_t stops = bits_of('\n') | bits_of('\r') | bits_of(special) | bits_of('\0');
+    const uint32_t before_stop = (stops & -stops) - 1;
+    is_ascii = is_ascii && (_mm_movemask_epi8(bytes) & before_stop) == 0;
+    for (uint32_t ends = bits_of(options_.delimiter) & before_stop; ends != 0; ends &= ends - 1)
+      field_ends_.push_back(at + std::countr_zero(ends));
+    if (field_ends_.size() >= column_count_) return 0;
+    if (stops == 0) continue;
+    const size_t length = at + std::countr_zero(stops);
+    field_ends_.push_back(length);
+    const bool is_line_end = line_end_ == LineEnd::kNewline
+                                 ? rest[length] == '\n'
+                                 : rest[length] == '\r' && rest[length + 1] == '\n';
+    return is_line_end ? length : 0;
   }
+  return 0;
+}
+
+void CopyReader::SplitPlain(const char* line, std::vector<CopyField>& fields) const {
+  fields.resize(field_ends_.size());
+  size_t start = 0;
+  for (size_t i = 0; i < field_ends_.size(); ++i) {
+    const std::string_view text(line + start, field_ends_[i] - start);
+    fields[i].text = text;
+    fields[i].kind = KindOf(text);
+    start = field_ends_[i] + 1;
+  }
+}
+
+StatusOr<std::optional<std::string_view>> CopyReader::NextLine() {
   ASSIGN_OR_RETURN(const size_t length, ScanToLineEnd());
   if (pending().empty()) return std::nullopt;
   ASSIGN_OR_RETURN(const size_t end_length, CheckLineEnd(length));
@@ -151,27 +180,19 @@ StatusOr<size_t> CopyReader::CheckLineEnd(size_t position) {
 }
 
 // The markers are matched against the field as it was written.
+inline CopyField::Kind CopyReader::KindOf(std::string_view raw) const {
+  if (raw == options_.null_marker) return CopyField::Kind::kNull;
+  return options_.default_marker == raw ? CopyField::Kind::kDefault : CopyField::Kind::kValue;
+}
+
 Status CopyReader::AddField(std::string_view raw, std::string_view text,
                             std::vector<CopyField>& fields) const {
   if (fields.size() == column_count_) [[unlikely]]
     return BadFormat("extra data after last expected column");
-  CopyField& field = fields.emplace_back(CopyField{text});
-  if (raw == options_.null_marker) {
-    field.kind = CopyField::Kind::kNull;
-  } else if (options_.default_marker == raw) {
-    field.kind = CopyField::Kind::kDefault;
-  }
+  CopyField& field = fields.emplace_back();
+  field.text = text;
+  field.kind = KindOf(raw);
   return OkStatus();
-}
-
-Status CopyReader::SplitPlain(std::string_view line, std::vector<CopyField>& fields) const {
-  while (true) {
-    const size_t end = line.find(options_.delimiter);
-    const std::string_view text = line.substr(0, end);
-    RETURN_IF_ERROR(AddField(text, text, fields));
-    if (end == kNotFound) return OkStatus();
-    line.remove_prefix(end + 1);
-  }
 }
 
 Status CopyReader::SplitText(std::string_view line, char* out,

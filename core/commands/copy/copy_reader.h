@@ -45,14 +45,19 @@ class CopyReader {
   StatusOr<bool> Need(size_t size);
   Status DiscardRest();
 
-  // `plain` says that the line has no quote or backslash. Nullopt at the end.
-  StatusOr<std::optional<std::string_view>> NextLine(bool& plain);
+  // A plain line is all in the buffer, is not too wide, and has no quote or backslash. This gives
+  // its length and sets `field_ends_`; or 0 for any other line.
+  size_t FindPlainLine(bool& is_ascii);
+  void SplitPlain(const char* line, std::vector<CopyField>& fields) const;
+
+  // Nullopt at the end.
+  StatusOr<std::optional<std::string_view>> NextLine();
   StatusOr<size_t> ScanToLineEnd();
   StatusOr<size_t> CheckLineEnd(size_t position);
 
+  CopyField::Kind KindOf(std::string_view raw) const;
   Status AddField(std::string_view raw, std::string_view text,
                   std::vector<CopyField>& fields) const;
-  Status SplitPlain(std::string_view line, std::vector<CopyField>& fields) const;
   Status SplitText(std::string_view line, char* out, std::vector<CopyField>& fields) const;
   Status SplitCsv(std::string_view line, char* out, std::vector<CopyField>& fields) const;
 
@@ -65,6 +70,7 @@ class CopyReader {
   const CopySource source_;
   std::string buffer_;
   size_t start_ = 0;
+  std::vector<size_t> field_ends_;
   bool source_ended_ = false;
   LineEnd line_end_ = LineEnd::kUnknown;
   uint64_t line_ = 0;

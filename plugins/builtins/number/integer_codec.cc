@@ -1,7 +1,5 @@
 #include "plugins/builtins/number/integer_codec.h"
 
-#include <charconv>
-
 #include "plugins/builtins/common/ascii.h"
 
 namespace tenon::builtins {
@@ -15,13 +13,26 @@ int ConsumeBase(std::string_view& text) {
   return letter == 'x' ? 16 : (letter == 'o' ? 8 : 2);
 }
 
+// The usual form: perhaps a minus, and too few digits to overflow.
+bool ParseShortDecimal(std::string_view text, int64_t& value) {
+  constexpr size_t kMaxDigits = 18;
+  const bool negative = Consume(text, '-');
+  if (text.empty() || text.size() > kMaxDigits) return false;
+  int64_t magnitude = 0;
+  for (const char character : text) {
+    const auto digit = static_cast<uint8_t>(character - '0');
+    if (digit > 9) return false;
+    magnitude = magnitude * 10 + digit;
+  }
+  value = negative ? -magnitude : magnitude;
+  return true;
+}
+
 }  // namespace
 
 ParseOutcome ParseInteger(std::string_view text, int64_t lowest, int64_t highest, int64_t& value) {
-  const auto plain = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (plain.ec == std::errc() && plain.ptr == text.data() + text.size()) {
+  if (ParseShortDecimal(text, value))
     return value < lowest || value > highest ? ParseOutcome::kOutOfRange : ParseOutcome::kOk;
-  }
 
   text = TrimSpaces(text);
   const bool negative = !Consume(text, '+') && Consume(text, '-');
