@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -42,16 +43,46 @@ struct Is {
   uint8_t value;
 };
 
+// For each eight flags as bits, the positions of those that are set.
+struct SetFlags {
+  std::array<uint16_t, 8> positions;
+  uint16_t count;
+};
+constexpr auto kSetFlags = [] {
+  std::array<SetFlags, 256> table{};
+  for (size_t bits = 0; bits < table.size(); ++bits) {
+    for (uint16_t i = 0; i < 8; ++i) {
+      if ((bits >> i & 1) != 0) table[bits].positions[table[bits].count++] = i;
+    }
+  }
+  return table;
+}();
+
+// The positions of the true ones among `size` booleans, eight at a time.
+Rows PositionsOfTrue(const uint8_t* flags, uint32_t size, uint16_t* kept) {
+  using Positions [[gnu::vector_size(16)]] = uint16_t;
+  constexpr uint64_t kGatherBits = 0x0102040810204080;  // Byte i times this gives bit 56 + i.
+  uint32_t count = 0;
+  uint16_t row = 0;
+  for (; row + 8U <= size; row += 8) {
+    const SetFlags& set = kSetFlags[Load<uint64_t>(flags + row) * kGatherBits >> 56];
+    Store(kept + count, Load<Positions>(&set.positions) + row);
+    count += set.count;
+  }
+  for (; row < size; ++row) {
+    kept[count] = row;
+    count += flags[row] & 1;
+  }
+  return {kept, count};
+}
+
 void KeepTrue(const Vector& condition, Selection& selection) {
   const Rows rows = selection.rows;
   if (condition.has_nulls == 0 && !IsConstant(condition) && rows.dense()) {
-    // Most batches pass or fail whole, and a sum finds those far faster than a selection.
-    uint32_t passing = 0;
-    for (uint32_t row = 0; row < rows.count; ++row) passing += Values<uint8_t>(condition)[row];
-    if (passing == 0) selection.rows.count = 0;
-    if (passing == 0 || passing == rows.count) return;
+    selection.rows = PositionsOfTrue(Values<uint8_t>(condition), rows.count, selection.storage);
+  } else {
+    Choose(rows, selection, Is(condition, true));
   }
-  Choose(rows, selection, Is(condition, true));
 }
 
 void Copy(const Vector from, Rows rows, Vector& to) {
@@ -195,7 +226,7 @@ class Interpreter {
     const bool once = !step.flag && std::all_of(step.args, step.args + step.arg_count,
                                                 [](const Vector* arg) { return IsConstant(*arg); });
     uint8_t caught_once = 0;
-    tenon_row_errors errors{};
+    tenon_row_errors errors = RowErrors();
     if (step.catcher != nullptr) errors.caught = once ? &caught_once : step.catcher->caught;
     const tenon_status status = host->functions->invoke(
         step.call, step.args, once ? Rows::First(1) : rows, &result, &errors);
@@ -252,7 +283,9 @@ tenon_status Program::Run(const Vector* const* input_vectors, Rows rows,
     root->rows = {};
     break;
   }
-  result = {root->rows, outputs.data(), interpreter.failed_row()};
+  result.failed_row = interpreter.failed_row();
+  result.rows = root->rows;
+  result.outputs = outputs.data();
   return interpreter.failed() ? interpreter.Fail() : TENON_OK;
 }
 

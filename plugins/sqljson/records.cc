@@ -115,7 +115,7 @@ class Validator {
     std::vector<uint8_t> nulls(kBatchRows);
     std::vector<uint8_t> caught(kBatchRows);
     Vector ignored = {records.data(), nulls.data(), kEveryRow, kVariableWidth};
-    tenon_row_errors errors = {caught.data()};
+    tenon_row_errors errors = RowErrors(caught.data());
     const Vector* args[] = {&call.arg(0), &call.arg(1)};
     if (!call.Check(host->functions->invoke(populate_.handle(), args, rows, &ignored, &errors)))
       return;

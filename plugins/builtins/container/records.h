@@ -23,7 +23,7 @@ inline bool ListFields(Call& call, Oid type, std::vector<Field>& fields) {
   if (info == nullptr) return false;
   fields.clear();
   for (uint32_t place = 0; place < info->member_count; ++place) {
-    const tenon_member& member = info->members[place];
+    const tenon_member& member = *info->members[place];
     if (member.type != 0) fields.push_back({place, member.type, member.typmod, member.width});
   }
   return true;
