@@ -113,7 +113,7 @@ Status FillCursors(TableRows& rows) {
   return OkStatus();
 }
 
-// The loaded plugins.
+// The loaded plugins, as the function that psql calls and as the view.
 class AvailableExtensions {
  public:
   void Start(Call& call) {
@@ -133,7 +133,22 @@ class AvailableExtensions {
   size_t next_ = 0;
 };
 
+Status FillAvailableExtensions(TableRows& rows) {
+  const SessionState* state = StateOf(rows.session);
+  if (state == nullptr) return OkStatus();
+  for (const PluginSummary& plugin : state->engine.ListPlugins()) {
+    const Ref<Extension> extension = rows.catalog.FindExtension(plugin.name);
+    rows.Add({plugin.name, plugin.version,
+              If(extension != nullptr, extension != nullptr ? extension->version : ""),
+              plugin.description});
+  }
+  return OkStatus();
+}
+
 constexpr SystemTable kViews[] = {
+    {"pg_available_extensions",
+     "name name, default_version text, installed_version text, comment text",
+     FillAvailableExtensions},
     {"pg_prepared_statements",
      "name text, statement text, prepare_time timestamptz=, parameter_types _regtype, result_types "
      "_regtype, "

@@ -155,7 +155,7 @@ TEST_F(Loading, CallThatFailsWithoutAnErrorGetsOne) {
 
 TEST_F(Loading, NeededPluginsComeFirst) {
   const std::string order =
-      "SELECT string_agg(name, ' ') FROM pg_available_extensions WHERE name ~ 'zebra|two'";
+      "SELECT string_agg(name, ' ') FROM pg_available_extensions() WHERE name ~ 'zebra|two'";
   for (const char* name : {"needs_two", "needs_zebra", "zebra"}) InstallFaulty(name);
   Run("CREATE EXTENSION needs_two");
   EXPECT_EQ(Ask(order), "zebra needs_zebra needs_two");
