@@ -33,12 +33,6 @@ StatusOr<Address> Address::Parse(std::string_view text) {
 
 bool Address::is_loopback() const { return is_ipv6_ ? host_ == "::1" : host_.starts_with("127."); }
 
-Address Address::WithPort(int port) const {
-  Address other = *this;
-  other.port_ = port;
-  return other;
-}
-
 std::string Address::ToString() const {
   return is_ipv6_ ? Cat('[', host_, "]:", port_) : Cat(host_, ':', port_);
 }

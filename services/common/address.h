@@ -17,7 +17,6 @@ class Address {
   static StatusOr<Address> Parse(std::string_view text);
 
   bool is_loopback() const;
-  Address WithPort(int port) const;
   std::string ToString() const;
 
   // Returns a listening socket, which the caller closes, and fills in the port that it got.

@@ -1,12 +1,34 @@
 #include "services/common/authenticator.h"
 
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/sha.h>
+
 #include <optional>
 #include <utility>
 
 namespace tenon {
 
+namespace {
+
+// Through the low-level functions, as the EVP ones take several times as long for so few bytes.
+std::string Sha256(std::initializer_list<std::string_view> pieces) {
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  for (const std::string_view piece : pieces) SHA256_Update(&state, piece.data(), piece.size());
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  SHA256_Final(reinterpret_cast<uint8_t*>(digest.data()), &state);
+  return digest;
+}
+
+}  // namespace
+
 ScramVerifier Authenticator::VerifierFor(std::string_view role) const {
-  if (const std::optional<std::string> stored = database_.PasswordVerifier(role)) {
+  return VerifierFrom(role, database_.PasswordVerifier(role));
+}
+
+ScramVerifier Authenticator::VerifierFrom(std::string_view role,
+                                          const std::optional<std::string>& stored) const {
+  if (stored) {
     if (std::optional<ScramVerifier> verifier = ScramVerifier::Parse(*stored))
       return *std::move(verifier);
   }
@@ -17,14 +39,14 @@ ScramVerifier Authenticator::VerifierFor(std::string_view role) const {
 
 Status Authenticator::CheckPassword(std::string_view role, std::string_view password) {
   if (trusts_everyone()) return OkStatus();
-  const ScramVerifier verifier = VerifierFor(role);
-  std::string digest = HmacSha256(secret_, Cat(verifier.stored_key, password));
+  const std::optional<std::string> stored = database_.PasswordVerifier(role);
+  std::string digest = Sha256({secret_, stored.value_or(""), "\n", password});
   {
     const std::lock_guard lock(mutex_);
     const auto found = accepted_.find(role);
     if (found != accepted_.end() && SameSecret(found->second, digest)) return OkStatus();
   }
-  if (!verifier.MatchesPassword(password)) return Refusal(role);
+  if (!VerifierFrom(role, stored).MatchesPassword(password)) return Refusal(role);
   const std::lock_guard lock(mutex_);
   accepted_[std::string(role)] = std::move(digest);
   return OkStatus();

@@ -33,12 +33,14 @@ class Authenticator {
   static Status Refusal(std::string_view role);
 
  private:
+  ScramVerifier VerifierFrom(std::string_view role, const std::optional<std::string>& stored) const;
+
   Database& database_;
   const AuthMode mode_;
   const std::string secret_ = RandomBytes(32);
 
   std::mutex mutex_;
-  std::map<std::string, std::string, std::less<>> accepted_;  // Role -> digest of key and password.
+  std::map<std::string, std::string, std::less<>> accepted_;  // Role -> digest with its verifier.
 };
 
 }  // namespace tenon

@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "absl/flags/flag.h"
+#include "absl/synchronization/mutex.h"
 #include "core/base/log.h"
 #include "core/engine/database.h"
 #include "services/common/command_line.h"
@@ -194,6 +195,8 @@ int ExitWith(int code, const Status& error) {
 }
 
 int Main(int argc, char** argv) {
+  // Debian's Abseil would otherwise track every lock of every mutex, gRPC's too, in one graph.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   const StatusOr<CommandLine> line = ParseCommandLine(argc, argv);
   if (!line.ok()) return ExitWith(kExitUsage, line.status());
   if (line->wants_help) {

@@ -29,8 +29,11 @@ Backend::Running::~Running() {
   backend_.running_.erase(entry_);
 }
 
-Backend::Backend(Database& database, Authenticator& authenticator)
-    : database_(database), authenticator_(authenticator), watcher_(&Backend::Watch, this) {}
+Backend::Backend(Database& database, Authenticator& authenticator, Listener& listener)
+    : database_(database),
+      authenticator_(authenticator),
+      listener_(listener),
+      watcher_(&Backend::Watch, this) {}
 
 Backend::~Backend() {
   {
@@ -43,7 +46,7 @@ Backend::~Backend() {
   watcher_.join();
 }
 
-StatusOr<std::string> Backend::Authenticate(const grpc::ServerContextBase& context) {
+StatusOr<Login> Backend::Authenticate(const grpc::ServerContextBase& context) {
   std::string role(kDefaultRole);
   std::string password;
   const auto& metadata = context.client_metadata();
@@ -61,10 +64,27 @@ StatusOr<std::string> Backend::Authenticate(const grpc::ServerContextBase& conte
     password = credentials.substr(colon + 1);
   }
   RETURN_IF_ERROR(authenticator_.CheckPassword(role, password));
-  return role;
+  Peer peer = Peer::Parse(context.peer());
+  listener_.NoteLogin(peer);
+  return Login{.role = std::move(role),
+               .protocol = "grpc",
+               .client_address = std::move(peer.address),
+               .client_port = peer.port};
 }
 
-StatusOr<std::unique_ptr<Executor>> Backend::TakeSession(Login login) {
+StatusOr<std::unique_ptr<Executor>> Backend::Connect(const Login& login,
+                                                     const std::function<void()>& on_end) {
+  StatusOr<std::unique_ptr<Executor>> executor = Executor::Connect(database_, login, on_end);
+  if (!HasSqlState(executor.status(), sqlstate::kTooManyConnections)) return executor;
+  {
+    std::vector<Spare> spares;
+    const std::lock_guard lock(mutex_);
+    spares.swap(spares_);
+  }
+  return Executor::Connect(database_, login, on_end);
+}
+
+StatusOr<std::unique_ptr<Executor>> Backend::TakeSession(const Login& login) {
   while (true) {
     std::unique_ptr<Executor> spare;
     {
@@ -72,7 +92,8 @@ StatusOr<std::unique_ptr<Executor>> Backend::TakeSession(Login login) {
       const auto found =
           std::find_if(spares_.rbegin(), spares_.rend(), [&](const Spare& candidate) {
             const Login& theirs = candidate.executor->login();
-            return theirs.role == login.role && theirs.database == login.database;
+            return theirs.role == login.role && theirs.database == login.database &&
+                   theirs.client_address == login.client_address;
           });
       if (found == spares_.rend()) break;
       spare = std::move(found->executor);
@@ -81,17 +102,18 @@ StatusOr<std::unique_ptr<Executor>> Backend::TakeSession(Login login) {
     const std::lock_guard lock(spare->session());
     if (spare->session().CheckInterrupt().ok()) return spare;
   }
-  return Executor::Connect(database_, std::move(login));
+  return Connect(login, nullptr);
 }
 
 grpc::Status Backend::WithSession(const grpc::ServerContextBase& context,
                                   const std::string& database, const std::string& request_id,
-                                  const std::function<Status(Executor&)>& work) {
-  StatusOr<std::string> role = Authenticate(context);
-  if (!role.ok()) return CallStatus(role.status(), 0, request_id);
-  StatusOr<std::unique_ptr<Executor>> taken =
-      TakeSession({*std::move(role), DatabaseOrDefault(database)});
-  if (!taken.ok()) return CallStatus(taken.status(), 0, request_id);
+                                  absl::FunctionRef<Status(Executor&)> work) {
+  StatusOr<Login> login = Authenticate(context);
+  if (!login.ok()) return CallStatus(login.status(), request_id);
+  login->database = DatabaseOrDefault(database);
+  login->client_port = 0;  // The session will serve other connections too.
+  StatusOr<std::unique_ptr<Executor>> taken = TakeSession(*login);
+  if (!taken.ok()) return CallStatus(taken.status(), request_id);
   Executor& executor = **taken;
   Session& session = executor.session();
   grpc::Status outcome;
@@ -107,7 +129,7 @@ grpc::Status Backend::WithSession(const grpc::ServerContextBase& context,
                         "the request left a transaction open, which was rolled back")
                    .Hint("End it with COMMIT, or use a Session.");
     }
-    outcome = CallStatus(status, session.error_position(), request_id);
+    if (!status.ok()) outcome = CallStatus(executor.TakeError(status, request_id));
     if (!session.Reset().ok()) return outcome;
   }
   const std::lock_guard lock(mutex_);

@@ -14,8 +14,10 @@
 #include <thread>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "services/common/authenticator.h"
 #include "services/grpc/executor.h"
+#include "services/grpc/listener.h"
 
 namespace tenon::rpc {
 
@@ -44,18 +46,22 @@ class Backend {
     std::list<Request>::iterator entry_;
   };
 
-  Backend(Database& database, Authenticator& authenticator);
+  Backend(Database& database, Authenticator& authenticator, Listener& listener);
   ~Backend();  // Waits for scheduled work.
 
   Database& database() { return database_; }
 
-  // The role that a call's metadata proves.
-  StatusOr<std::string> Authenticate(const grpc::ServerContextBase& context);
+  // The role that a call's metadata proves, and where the call comes from. It names no database.
+  StatusOr<Login> Authenticate(const grpc::ServerContextBase& context);
 
   // Authenticates, and runs `work` on a locked session that is as good as new.
   grpc::Status WithSession(const grpc::ServerContextBase& context, const std::string& database,
                            const std::string& request_id,
-                           const std::function<Status(Executor&)>& work);
+                           absl::FunctionRef<Status(Executor&)> work);
+
+  // A session of its own. Spare ones make way for it if need be.
+  StatusOr<std::unique_ptr<Executor>> Connect(const Login& login,
+                                              const std::function<void()>& on_end);
 
   // Returns how many requests of that role and id were running.
   int Cancel(std::string_view role, std::string_view request_id);
@@ -69,12 +75,13 @@ class Backend {
     int idle_ticks = 0;
   };
 
-  StatusOr<std::unique_ptr<Executor>> TakeSession(Login login);
+  StatusOr<std::unique_ptr<Executor>> TakeSession(const Login& login);
   void Watch();
   void Work();
 
   Database& database_;
   Authenticator& authenticator_;
+  Listener& listener_;
 
   std::mutex mutex_;
   bool stopping_ = false;

@@ -67,7 +67,7 @@ std::string Abridged(std::string_view text, size_t max_bytes) {
   return Cat(text.substr(0, valid), valid < text.size() ? "..." : "");
 }
 
-v1::Error ErrorOf(const Status& error, int position, std::string_view request_id) {
+v1::Error ErrorOf(const Status& error, std::string_view request_id) {
   const Report report = ReportOf(error);
   v1::Error message;
   message.set_sqlstate(report.sqlstate);
@@ -75,7 +75,6 @@ v1::Error ErrorOf(const Status& error, int position, std::string_view request_id
   message.set_detail(Abridged(report.detail, kMaxFieldBytes));
   message.set_hint(Abridged(report.hint, kMaxFieldBytes));
   message.set_context(Abridged(report.context, kMaxFieldBytes));
-  message.set_position(position);
   message.set_retryable(RuleFor(report.sqlstate).retryable);
   message.set_schema(report.schema);
   message.set_table(report.table);
@@ -85,9 +84,17 @@ v1::Error ErrorOf(const Status& error, int position, std::string_view request_id
   return message;
 }
 
-grpc::Status CallStatus(const Status& status, int position, std::string_view request_id) {
-  if (status.ok()) return grpc::Status::OK;
-  const v1::Error error = ErrorOf(status, position, request_id);
+Status CheckKnownFields(const google::protobuf::Message& message) {
+  const auto& unknown = message.GetReflection()->GetUnknownFields(message);
+  if (unknown.empty()) return OkStatus();
+  return NotSupported(Cat("field ", unknown.field(0).number(), " of ", message.GetTypeName()));
+}
+
+grpc::Status CallStatus(const Status& status, std::string_view request_id) {
+  return status.ok() ? grpc::Status::OK : CallStatus(ErrorOf(status, request_id));
+}
+
+grpc::Status CallStatus(const v1::Error& error) {
   const grpc::StatusCode code = RuleFor(error.sqlstate()).code;
   v1::ErrorStatus details;
   details.set_code(code);

@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "services/grpc/errors.h"
+
 namespace tenon::rpc {
 namespace {
 
@@ -42,14 +44,29 @@ Status Executor::Execute(const v1::ExecuteRequest& request, Outlet& outlet) {
 
 Status Executor::RunRequest(const v1::ExecuteRequest& request) {
   RETURN_IF_ERROR(CheckRequestId(request.request_id()));
+  RETURN_IF_ERROR(CheckKnownFields(request));
   RETURN_IF_ERROR(ApplyOptions(request));
+  statement_index_ = 0;
   RETURN_IF_ERROR(RunStatement(request.sql(), request.parameters(), request.parameter_sets(),
                                request.statements().empty()));
   for (const v1::Statement& statement : request.statements()) {
+    ++*statement_index_;
+    RETURN_IF_ERROR(CheckKnownFields(statement));
     RETURN_IF_ERROR(
         RunStatement(statement.sql(), statement.parameters(), statement.parameter_sets(), false));
   }
-  return session_->Sync();
+  if (!request.statements().empty()) statement_index_.reset();
+  RETURN_IF_ERROR(session_->Sync());
+  statement_index_.reset();
+  return OkStatus();
+}
+
+v1::Error Executor::TakeError(const Status& error, std::string_view request_id) {
+  v1::Error message = ErrorOf(error, request_id);
+  message.set_position(session_->error_position());
+  if (const auto index = std::exchange(statement_index_, {})) message.set_statement_index(*index);
+  if (const auto index = std::exchange(set_index_, {})) message.set_parameter_set_index(*index);
+  return message;
 }
 
 Status Executor::ApplyOptions(const v1::ExecuteRequest& request) {
@@ -62,31 +79,38 @@ Status Executor::ApplyOptions(const v1::ExecuteRequest& request) {
                                   repeatable ? "repeatable read" : "read committed", true));
   }
   if (request.read_only()) RETURN_IF_ERROR(session_->Set("transaction_read_only", "on", true));
-  for (const auto& [name, value] : request.settings())
-    RETURN_IF_ERROR(session_->Set(name, value, true));
+  return ApplySettings(request.settings());
+}
+
+Status Executor::ApplySettings(const google::protobuf::Map<std::string, std::string>& settings) {
+  for (const auto& [name, value] : settings) RETURN_IF_ERROR(session_->Set(name, value, true));
   return OkStatus();
 }
 
 Status Executor::RunStatement(const std::string& sql, const ValueList& parameters,
                               const google::protobuf::RepeatedPtrField<v1::Row>& sets,
                               bool is_whole_request) {
-  repeats_statement_ = false;
   if (sets.empty())
     return parameters.empty() ? session_->Execute(sql, is_whole_request) : RunWith(sql, parameters);
   if (!parameters.empty()) {
     return SqlError(sqlstate::kInvalidParameterValue,
                     "a statement has both parameters and parameter_sets");
   }
+  set_index_ = 0;
   for (const v1::Row& set : sets) {
     RETURN_IF_ERROR(RunWith(sql, set.values()));
-    repeats_statement_ = true;
+    ++*set_index_;
   }
+  set_index_.reset();
   return OkStatus();
 }
 
 Status Executor::RunWith(const std::string& sql, const ValueList& parameters) {
   RETURN_IF_ERROR(parameters_.Assign(parameters, *session_));
-  RETURN_IF_ERROR(session_->Prepare("", sql, parameters_.types()));
+  if (!repeats_statement() || parameters_.types() != prepared_types_) {
+    RETURN_IF_ERROR(session_->Prepare("", sql, parameters_.types()));
+    prepared_types_ = parameters_.types();
+  }
   RETURN_IF_ERROR(session_->Bind("", "", parameters_.arguments(), {}));
   RETURN_IF_ERROR(session_->Run("", 0).status());
   return Account(0);
@@ -94,6 +118,8 @@ Status Executor::RunWith(const std::string& sql, const ValueList& parameters) {
 
 Status Executor::Describe(const v1::DescribeRequest& request, v1::DescribeResponse& response) {
   RETURN_IF_ERROR(CheckRequestId(request.request_id()));
+  RETURN_IF_ERROR(CheckKnownFields(request));
+  RETURN_IF_ERROR(ApplySettings(request.settings()));
   response.set_request_id(request.request_id());
   RETURN_IF_ERROR(session_->Prepare("", request.sql(), {}));
   ASSIGN_OR_RETURN(const Description description, session_->DescribeStatement(""));

@@ -45,6 +45,8 @@ class Executor final : public Client {
   // The last results stay in the outlet for the caller to send.
   Status Execute(const v1::ExecuteRequest& request, Outlet& outlet);
   Status Describe(const v1::DescribeRequest& request, v1::DescribeResponse& response);
+  // Describes the failure of the last request, with its place. The place is then forgotten.
+  v1::Error TakeError(const Status& error, std::string_view request_id);
 
   Status StartRows(std::span<const ResultField> fields, std::span<Format> formats) override;
   Status SendRows(const Batch& batch) override;
@@ -66,16 +68,19 @@ class Executor final : public Client {
   Status RunStatement(const std::string& sql, const ValueList& parameters,
                       const google::protobuf::RepeatedPtrField<v1::Row>& sets,
                       bool is_whole_request);
+  Status ApplySettings(const google::protobuf::Map<std::string, std::string>& settings);
   Status RunWith(const std::string& sql, const ValueList& parameters);
   void DescribeColumn(std::string name, TypeRef type, v1::Column& column);
+
+  bool repeats_statement() const { return set_index_ > 0U; }
 
   v1::Result& CurrentResult();
   // Counts output, and sends a part when there is enough for one.
   Status Account(size_t bytes);
   Status SendPart();
-  Status AddRows(const Batch& batch, Rows rows);
+  Status AddRows(const Batch& batch);
   void ConvertRow(const Batch& batch, uint32_t row, v1::Row& message) const;
-  void Pack(const Batch& batch, Rows rows);
+  Status Pack(const Batch& batch);
   Status SendInFragments(const Batch& batch, uint32_t row);
 
   const Login login_;
@@ -87,7 +92,9 @@ class Executor final : public Client {
   Outlet* outlet_ = nullptr;
   v1::Result* result_ = nullptr;  // Null between results.
   size_t unsent_bytes_ = 0;
-  bool repeats_statement_ = false;
+  std::optional<uint32_t> statement_index_;
+  std::optional<uint32_t> set_index_;
+  std::vector<Oid> prepared_types_;  // Of the last parameter set.
   bool copy_data_used_ = false;
   std::vector<TypeRef> column_types_;
   std::vector<ColumnCodec> codecs_;

@@ -3,6 +3,7 @@
 
 #include "services/grpc/errors.h"
 #include "services/grpc/executor.h"
+#include "services/grpc/packed_columns.h"
 
 namespace tenon::rpc {
 namespace {
@@ -15,42 +16,6 @@ constexpr size_t kMaxNoticeFieldBytes = 8 << 10;
 // Upper bounds of what Protobuf adds.
 constexpr size_t kValueOverhead = 12;
 constexpr size_t kMessageOverhead = 32;
-
-size_t RowBytes(const Batch& batch, uint32_t row) {
-  size_t bytes = 4;
-  for (const Vector* column : batch.columns) {
-    bytes += kValueOverhead;
-    if (column->width == kVariableWidth && !IsNull(*column, row))
-      bytes += ValueAt<Bytes>(*column, row).small.size;
-  }
-  return bytes;
-}
-
-void PackColumn(const Vector& vector, Rows rows, uint32_t rows_before, v1::PackedColumn& column) {
-  std::string& data = *column.mutable_data();
-  column.set_width(vector.width);
-  if (vector.width == kVariableWidth) {
-    std::string& ends = *column.mutable_ends();
-    ends.resize(4 * size_t{rows_before + rows.count});
-    for (uint32_t i = 0; i < rows.count; ++i) {
-      if (!IsNull(vector, rows[i])) data.append(RawAt(vector, rows[i]));
-      Store(&ends[4 * size_t{rows_before + i}], static_cast<uint32_t>(data.size()));
-    }
-  } else {
-    data.resize(vector.width * size_t{rows_before + rows.count});
-    VisitElement(vector.width, [&]<typename T>(T) {
-      char* out = &data[sizeof(T) * rows_before];
-      for (const uint32_t row : rows) {
-        Store(out, IsNull(vector, row) ? T{} : Load<T>(&ValueAt<T>(vector, row)));
-        out += sizeof(T);
-      }
-    });
-  }
-  if (vector.has_nulls == 0 && column.nulls().empty()) return;
-  std::string& nulls = *column.mutable_nulls();
-  nulls.resize(rows_before);
-  for (const uint32_t row : rows) nulls.push_back(IsNull(vector, row) ? 1 : 0);
-}
 
 }  // namespace
 
@@ -76,8 +41,8 @@ Status Executor::SendPart() {
 Status Executor::StartRows(std::span<const ResultField> fields, std::span<Format> formats) {
   const auto same_type = [](const ResultField& field, TypeRef type) { return field.type == type; };
   size_t bytes = 0;
-  if (!repeats_statement_ || !std::equal(fields.begin(), fields.end(), column_types_.begin(),
-                                         column_types_.end(), same_type)) {
+  if (!repeats_statement() || !std::equal(fields.begin(), fields.end(), column_types_.begin(),
+                                          column_types_.end(), same_type)) {
     column_types_.clear();
     codecs_.clear();
     for (const ResultField& field : fields) {
@@ -93,30 +58,11 @@ Status Executor::StartRows(std::span<const ResultField> fields, std::span<Format
 }
 
 Status Executor::SendRows(const Batch& batch) {
-  if (request_->encoding() != v1::ENCODING_PACKED) return AddRows(batch, batch.rows);
-  uint32_t start = 0;
-  size_t bytes = 0;
-  for (uint32_t i = 0; i < batch.rows.count; ++i) {
-    const size_t row_bytes = RowBytes(batch, batch.rows[i]);
-    if (bytes + row_bytes > kPartBytes) {
-      Pack(batch, batch.rows.Slice(start, i - start));
-      RETURN_IF_ERROR(Account(bytes));
-      start = i;
-      bytes = 0;
-    }
-    if (row_bytes > kPartBytes && outlet_->streams()) {
-      RETURN_IF_ERROR(SendInFragments(batch, batch.rows[i]));
-      start = i + 1;
-    } else {
-      bytes += row_bytes;
-    }
-  }
-  Pack(batch, batch.rows.Slice(start, batch.rows.count - start));
-  return Account(bytes);
+  return request_->encoding() == v1::ENCODING_PACKED ? Pack(batch) : AddRows(batch);
 }
 
-Status Executor::AddRows(const Batch& batch, Rows rows) {
-  for (const uint32_t row : rows) {
+Status Executor::AddRows(const Batch& batch) {
+  for (const uint32_t row : batch.rows) {
     v1::Row& message = *CurrentResult().add_rows();
     ConvertRow(batch, row, message);
     const size_t bytes = message.ByteSizeLong() + 4;
@@ -135,14 +81,24 @@ void Executor::ConvertRow(const Batch& batch, uint32_t row, v1::Row& message) co
     codecs_[i].Convert(*batch.columns[i], row, *message.add_values());
 }
 
-void Executor::Pack(const Batch& batch, Rows rows) {
-  if (rows.empty()) return;
-  v1::PackedRows& packed = *CurrentResult().mutable_packed();
-  for (int i = 0; i < std::ssize(batch.columns); ++i) {
-    if (i == packed.columns_size()) packed.add_columns();
-    PackColumn(*batch.columns[i], rows, packed.row_count(), *packed.mutable_columns(i));
+Status Executor::Pack(const Batch& batch) {
+  const Rows rows = batch.rows;
+  if (rows.empty()) return OkStatus();
+  size_t bytes = PackedBytes(batch);
+  if (bytes > kPartBytes && outlet_->streams()) {
+    if (rows.count == 1) return SendInFragments(batch, rows[0]);
+    const uint32_t half = rows.count / 2;
+    RETURN_IF_ERROR(Pack({batch.columns, rows.Slice(0, half)}));
+    return Pack({batch.columns, rows.Slice(half, rows.count - half)});
   }
-  packed.set_row_count(packed.row_count() + rows.count);
+  v1::PackedRows& packed = *CurrentResult().mutable_packed();
+  AppendPacked(batch, packed);
+  if (packed.row_count() == rows.count) {
+    bytes += (batch.columns.size() + 1) * kMessageOverhead;
+    // After one full batch, more are likely to follow.
+    if (rows.count == kBatchRows) ReservePacked(kPartBytes / bytes + 2, packed);
+  }
+  return Account(bytes);
 }
 
 Status Executor::SendInFragments(const Batch& batch, uint32_t row) {

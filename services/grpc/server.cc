@@ -1,14 +1,15 @@
 #include "services/grpc/server.h"
 
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/health_check_service_interface.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
 #include <fstream>
 #include <sstream>
 
 #include "services/grpc/backend.h"
 #include "services/grpc/errors.h"
+#include "services/grpc/execute_call.h"
+#include "services/grpc/health.h"
 #include "services/grpc/session_stream.h"
 #include "services/grpc/stats.h"
 #include "tenon/v1/control.grpc.pb.h"
@@ -17,19 +18,11 @@ namespace tenon::rpc {
 namespace {
 
 constexpr int kMaxRequestBytes = 64 << 20;
+constexpr size_t kMaxBufferedBytes = size_t{1} << 30;  // By gRPC, for all connections.
 constexpr int kKeepaliveMs = 60'000;
 constexpr int kKeepaliveTimeoutMs = 20'000;
 constexpr int kMinClientPingIntervalMs = 10'000;
 constexpr std::chrono::milliseconds kShutdownGrace(200);
-
-class UnaryOutlet final : public Outlet {
- public:
-  explicit UnaryOutlet(v1::ExecuteResponse& response) : response_(response) {}
-  ResultList& results() override { return *response_.mutable_results(); }
-
- private:
-  v1::ExecuteResponse& response_;
-};
 
 class StreamOutlet final : public Outlet {
  public:
@@ -59,23 +52,9 @@ void DescribePlugin(const PluginSummary& summary, v1::Plugin& plugin) {
   plugin.set_file(summary.file);
 }
 
-// Calls that work from start to end run on the thread that received them, which saves a
-// hand-over. Those that may idle use callbacks.
-using ServiceBase = v1::Control::WithCallbackMethod_Session<
-    v1::Control::WithCallbackMethod_WatchStats<v1::Control::Service>>;
-
-class ControlService final : public ServiceBase {
+class ControlService final : public AsyncService {
  public:
   explicit ControlService(Backend& backend) : backend_(backend) {}
-
-  grpc::Status Execute(grpc::ServerContext* context, const v1::ExecuteRequest* request,
-                       v1::ExecuteResponse* response) override {
-    response->set_request_id(request->request_id());
-    UnaryOutlet outlet(*response);
-    return backend_.WithSession(
-        *context, request->database(), request->request_id(),
-        [&](Executor& executor) { return executor.Execute(*request, outlet); });
-  }
 
   grpc::Status ExecuteStream(grpc::ServerContext* context, const v1::ExecuteRequest* request,
                              grpc::ServerWriter<v1::ExecuteResponse>* writer) override {
@@ -87,11 +66,6 @@ class ControlService final : public ServiceBase {
     return status;
   }
 
-  grpc::ServerBidiReactor<v1::SessionRequest, v1::SessionResponse>* Session(
-      grpc::CallbackServerContext* context) override {
-    return StartSessionStream(backend_, *context);
-  }
-
   grpc::Status Describe(grpc::ServerContext* context, const v1::DescribeRequest* request,
                         v1::DescribeResponse* response) override {
     return backend_.WithSession(
@@ -101,11 +75,11 @@ class ControlService final : public ServiceBase {
 
   grpc::Status Cancel(grpc::ServerContext* context, const v1::CancelRequest* request,
                       v1::CancelResponse* response) override {
-    const StatusOr<std::string> role = backend_.Authenticate(*context);
-    if (!role.ok()) return CallStatus(role.status());
+    const StatusOr<Login> login = backend_.Authenticate(*context);
+    if (!login.ok()) return CallStatus(login.status());
     if (request->request_id().empty())
       return CallStatus(SqlError(sqlstate::kInvalidParameterValue, "request_id is empty"));
-    response->set_cancelled(backend_.Cancel(*role, request->request_id()));
+    response->set_cancelled(backend_.Cancel(login->role, request->request_id()));
     return grpc::Status::OK;
   }
 
@@ -114,41 +88,35 @@ class ControlService final : public ServiceBase {
     return GetStatsPage(backend_, *context, *request, *response);
   }
 
-  grpc::ServerWriteReactor<v1::GetStatsResponse>* WatchStats(
-      grpc::CallbackServerContext* context, const v1::WatchStatsRequest* request) override {
-    return StartStatsStream(backend_, *context, *request);
-  }
-
   grpc::Status ListPlugins(grpc::ServerContext* context, const v1::ListPluginsRequest* /*request*/,
                            v1::ListPluginsResponse* response) override {
-    if (const auto role = backend_.Authenticate(*context); !role.ok())
-      return CallStatus(role.status());
+    if (const auto login = backend_.Authenticate(*context); !login.ok())
+      return CallStatus(login.status());
     for (const PluginSummary& summary : backend_.database().ListPlugins())
       DescribePlugin(summary, *response->add_plugins());
     return grpc::Status::OK;
   }
 
   grpc::Status LoadPlugin(grpc::ServerContext* context, const v1::LoadPluginRequest* request,
-                          v1::Plugin* response) override {
+                          v1::LoadPluginResponse* response) override {
     return backend_.WithSession(*context, "", "", [&](Executor& executor) -> Status {
+      RETURN_IF_ERROR(CheckKnownFields(*request));
       ASSIGN_OR_RETURN(const PluginSummary summary,
                        backend_.database().LoadPlugin(executor.session(), request->file()));
-      DescribePlugin(summary, *response);
+      DescribePlugin(summary, *response->mutable_plugin());
       return OkStatus();
     });
   }
 
   grpc::Status Backup(grpc::ServerContext* context, const v1::BackupRequest* request,
                       v1::BackupResponse* /*response*/) override {
-    return backend_.WithSession(*context, "", "", [&](Executor& executor) {
+    return backend_.WithSession(*context, "", "", [&](Executor& executor) -> Status {
+      RETURN_IF_ERROR(CheckKnownFields(*request));
       return backend_.database().Backup(executor.session(), request->directory());
     });
   }
 
  private:
-  using ServiceBase::Session;
-  using ServiceBase::WatchStats;
-
   Backend& backend_;
 };
 
@@ -167,37 +135,54 @@ StatusOr<std::shared_ptr<grpc::ServerCredentials>> CredentialsFor(const ServiceO
   return grpc::SslServerCredentials(tls);
 }
 
+// Strangers leave descriptors for data files.
+Listener::Limits StrangerLimits(const SettingValues& settings) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return {.strangers = std::min<size_t>(settings.max_connections + 16, files.rlim_cur / 8),
+          .stranger_time = std::chrono::seconds(settings.authentication_timeout_s)};
+}
+
+// A gRPC client takes longer to send its next request than one of PostgreSQL's protocol does.
+std::chrono::microseconds PollTime(const SettingValues& settings) {
+  constexpr int kSlowness = 3;
+  const bool has_spare_core = std::thread::hardware_concurrency() > 1;
+  return std::chrono::microseconds(has_spare_core ? kSlowness * settings.client_poll_us : 0);
+}
+
 class RunningServer final : public Server {
  public:
-  RunningServer(Database& database, Authenticator& authenticator)
-      : backend_(database, authenticator), service_(backend_) {}
+  RunningServer(Database& database, Authenticator& authenticator, Address address,
+                std::unique_ptr<Listener> listener)
+      : address_(std::move(address)),
+        listener_(std::move(listener)),
+        backend_(database, authenticator, *listener_),
+        service_(backend_) {}
 
   ~RunningServer() override {
+    listener_->Stop();
     if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
   }
 
-  Status Listen(const ServiceOptions& options) {
-    // gRPC does not say why it cannot listen, so try first.
-    address_ = options.address;
-    ASSIGN_OR_RETURN(const int probe, Address(address_).Listen());
-    close(probe);
+  Status Serve(const ServiceOptions& options) {
     ASSIGN_OR_RETURN(const auto credentials, CredentialsFor(options));
 
-    grpc::EnableDefaultHealthCheckService(true);
     grpc::ServerBuilder builder;
-    int port = 0;
-    builder.AddListeningPort(address_.ToString(), credentials, &port);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
     builder.RegisterService(&service_);
+    builder.RegisterService(&health_);
+    queue_ = builder.AddCompletionQueue();
     builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-    builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 8);
     const SettingValues& settings = backend_.database().settings();
-    builder.SetResourceQuota(
-        grpc::ResourceQuota().SetMaxThreads(static_cast<int>(settings.max_connections) + 64));
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.SetResourceQuota(grpc::ResourceQuota()
+                                 .Resize(kMaxBufferedBytes)
+                                 .SetMaxThreads(static_cast<int>(settings.max_connections) + 64));
     builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS,
                                static_cast<int>(settings.authentication_timeout_s * 1000));
     builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
                                static_cast<int>(settings.max_connections) + 64);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveTimeoutMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
@@ -205,28 +190,46 @@ class RunningServer final : public Server {
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                                kMinClientPingIntervalMs);
     server_ = builder.BuildAndStart();
-    if (server_ == nullptr || port == 0)
+    if (server_ == nullptr)
       return SqlError(sqlstate::kSystemError, "cannot serve gRPC on ", address_.ToString());
-    address_ = address_.WithPort(port);
-    server_->GetHealthCheckService()->SetServingStatus(v1::Control::service_full_name(), true);
+    loop_.emplace(*queue_, settings.max_connections + 64, PollTime(settings));
+    const CallSetting setting{service_, backend_, *loop_};
+    ServeExecute(setting);
+    ServeSession(setting);
+    ServeWatchStats(setting);
+    health_.ServeWatch(*loop_);
+    loop_->Start();
+    listener_->Start([this](int socket) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.fd = socket;
+      acceptor_->HandleNewConnection(&connection);
+    });
     return OkStatus();
   }
 
   const Address& address() const override { return address_; }
 
  private:
+  const Address address_;
+  const std::unique_ptr<Listener> listener_;
   Backend backend_;
   ControlService service_;
-  Address address_;
+  HealthService health_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   std::unique_ptr<grpc::Server> server_;
+  std::optional<CallLoop> loop_;
 };
 
 }  // namespace
 
 StatusOr<std::unique_ptr<Server>> Server::Start(Database& database, Authenticator& authenticator,
                                                 const ServiceOptions& options) {
-  auto server = std::make_unique<RunningServer>(database, authenticator);
-  RETURN_IF_ERROR(server->Listen(options));
+  Address address = options.address;
+  ASSIGN_OR_RETURN(auto listener, Listener::Open(address, StrangerLimits(database.settings())));
+  auto server =
+      std::make_unique<RunningServer>(database, authenticator, address, std::move(listener));
+  RETURN_IF_ERROR(server->Serve(options));
   return server;
 }
 

@@ -20,22 +20,24 @@ v1::TransactionState StateOf(TransactionState state) {
                                             : v1::TRANSACTION_STATE_FAILED;
 }
 
-// gRPC's threads queue requests. One worker at a time answers them, and in the end finishes.
-class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v1::SessionResponse>,
-                            public Outlet {
+// Requests are queued as they are read. One worker at a time answers them, and in the end finishes.
+class SessionStream final : public AsyncCall, public Outlet {
  public:
-  SessionStream(Backend& backend, grpc::CallbackServerContext& context)
-      : backend_(backend), context_(context) {}
-
-  // Nothing is read before the caller is known.
-  void Start(std::shared_ptr<SessionStream> self) {
-    self_ = std::move(self);
-    const std::lock_guard lock(mutex_);
-    Wake();
+  explicit SessionStream(const CallSetting& setting)
+      : AsyncCall(setting.loop), setting_(setting), backend_(setting.backend) {
+    setting.service.RequestSession(&context_, &stream_, loop_.queue(), loop_.queue(),
+                                   Expect(kArrival));
   }
 
-  void OnReadDone(bool ok) override {
-    const std::lock_guard lock(mutex_);
+  // Nothing is read before the caller is known.
+  void OnArrival() override {
+    ServeSession(setting_);
+    std::unique_lock lock(mutex_);
+    WakeHere(lock);
+  }
+
+  void OnRead(bool ok) override {
+    std::unique_lock lock(mutex_);
     reading_ = false;
     if (ok) {
       const size_t bytes = incoming_.ByteSizeLong() + kBytesPerRequest;
@@ -45,10 +47,10 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
     } else {
       input_closed_ = true;
     }
-    Wake();
+    WakeHere(lock);
   }
 
-  void OnWriteDone(bool ok) override {
+  void OnWrite(bool ok) override {
     const std::lock_guard lock(mutex_);
     writing_ = false;
     lost_ |= !ok;
@@ -62,8 +64,6 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
     if (executor_ != nullptr) executor_->session().Cancel();
     Wake();
   }
-
-  void OnDone() override { const std::shared_ptr<SessionStream> last = std::move(self_); }
 
   ResultList& results() override { return *response_.mutable_results(); }
   bool streams() const override { return true; }
@@ -89,16 +89,30 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
   }
 
  private:
-  // The next four need the mutex.
+  // The next five need the mutex.
   void Wake() {
     changed_.notify_one();
-    if (!std::exchange(has_worker_, true)) backend_.Schedule([self = self_] { self->Work(); });
+    if (std::exchange(has_worker_, true)) return;
+    Hold();
+    backend_.Schedule([this] {
+      Work();
+      Release();
+    });
+  }
+
+  // For a handler, whose own thread becomes the worker.
+  void WakeHere(std::unique_lock<std::mutex>& lock) {
+    changed_.notify_one();
+    if (std::exchange(has_worker_, true)) return;
+    lock.unlock();
+    loop_.HandOver();
+    Work();
   }
 
   void ReadIfThereIsRoom() {
     if (reading_ || input_closed_ || queued_bytes_ >= kReadAheadBytes) return;
     reading_ = true;
-    StartRead(&incoming_);
+    stream_.Read(&incoming_, Expect(kRead));
   }
 
   v1::SessionRequest Dequeue() {
@@ -124,19 +138,20 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
   Status Send(bool interruptible) {
     std::unique_lock lock(mutex_);
     RETURN_IF_ERROR(Await(lock, interruptible, [this] { return !writing_; }));
-    outgoing_.Swap(&response_);
-    response_.Clear();
-    response_.set_request_id(outgoing_.request_id());
     writing_ = true;
-    StartWrite(&outgoing_);
+    lock.unlock();
+    stream_.Write(response_, Expect(kWrite));  // It serialises the message at once.
+    std::string id = std::move(*response_.mutable_request_id());
+    response_.Clear();
+    response_.set_request_id(std::move(id));
     return OkStatus();
   }
 
   void Work() {
-    if (role_.empty()) {
-      StatusOr<std::string> role = backend_.Authenticate(context_);
-      if (!role.ok()) return End(role.status());
-      role_ = *std::move(role);
+    if (!login_) {
+      StatusOr<Login> login = backend_.Authenticate(context_);
+      if (!login.ok()) return End(login.status());
+      login_ = *std::move(login);
     }
     std::unique_lock lock(mutex_);
     ReadIfThereIsRoom();
@@ -177,7 +192,7 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
       RETURN_IF_ERROR(session.end_reason());
       if (!status.ok()) {
         session.Fail();
-        *response_.mutable_error() = ErrorOf(status, session.error_position(), id);
+        *response_.mutable_error() = executor_->TakeError(status, id);
       }
       response_.set_transaction_state(StateOf(session.transaction_state()));
     }
@@ -206,9 +221,8 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
       session_ended_ = true;
       Wake();
     };
-    ASSIGN_OR_RETURN(
-        auto executor,
-        Executor::Connect(backend_.database(), {role_, DatabaseOrDefault(database)}, on_end));
+    login_->database = DatabaseOrDefault(database);
+    ASSIGN_OR_RETURN(auto executor, backend_.Connect(*login_, on_end));
     const std::lock_guard lock(mutex_);
     executor_ = std::move(executor);
     return OkStatus();
@@ -224,15 +238,15 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
     lock.lock();
     changed_.wait(lock, [this] { return !writing_; });
     lock.unlock();
-    Finish(CallStatus(reason));
+    stream_.Finish(CallStatus(reason), Expect(kFinish));
   }
 
+  const CallSetting setting_;
   Backend& backend_;
-  grpc::CallbackServerContext& context_;
-  std::shared_ptr<SessionStream> self_;
+  grpc::ServerAsyncReaderWriter<v1::SessionResponse, v1::SessionRequest> stream_{&context_};
 
   // The worker's.
-  std::string role_;
+  std::optional<Login> login_;
   v1::SessionResponse response_;
   v1::SessionRequest copy_request_;
 
@@ -240,7 +254,6 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
   std::condition_variable changed_;
   std::unique_ptr<Executor> executor_;  // Only the worker changes it, so it reads it unlocked.
   v1::SessionRequest incoming_;
-  v1::SessionResponse outgoing_;
   std::deque<std::pair<v1::SessionRequest, size_t>> queue_;
   size_t queued_bytes_ = 0;
   bool reading_ = false;
@@ -253,11 +266,6 @@ class SessionStream final : public grpc::ServerBidiReactor<v1::SessionRequest, v
 
 }  // namespace
 
-grpc::ServerBidiReactor<v1::SessionRequest, v1::SessionResponse>* StartSessionStream(
-    Backend& backend, grpc::CallbackServerContext& context) {
-  const auto stream = std::make_shared<SessionStream>(backend, context);
-  stream->Start(stream);
-  return stream.get();
-}
+void ServeSession(const CallSetting& setting) { new SessionStream(setting); }
 
 }  // namespace tenon::rpc

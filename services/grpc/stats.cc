@@ -54,57 +54,61 @@ void TakePage(MetricSamples& samples, size_t page_size, v1::GetStatsResponse& pa
 }
 
 // Exactly one step is pending at any time: collecting, a write or the alarm.
-class StatsStream final : public grpc::ServerWriteReactor<v1::GetStatsResponse> {
+class StatsStream final : public AsyncCall {
  public:
-  StatsStream(Backend& backend, grpc::CallbackServerContext& context,
-              const v1::WatchStatsRequest& request)
-      : backend_(backend), context_(context), request_(request) {}
-
-  void StartRound() {
-    backend_.Schedule([this] {
-      const grpc::Status status = Collect(backend_, context_, request_.filter(), SIZE_MAX, unsent_);
-      status.ok() ? WritePage() : Finish(status);
-    });
+  explicit StatsStream(const CallSetting& setting) : AsyncCall(setting.loop), setting_(setting) {
+    setting.service.RequestWatchStats(&context_, &request_, &writer_, loop_.queue(), loop_.queue(),
+                                      Expect(kArrival));
   }
 
-  void OnWriteDone(bool ok) override {
-    if (!ok) return Finish(grpc::Status::CANCELLED);
+ private:
+  void OnArrival() override {
+    ServeWatchStats(setting_);
+    StartRound();
+  }
+
+  void OnAlarm(bool ok) override {
+    if (ok) StartRound();
+  }
+
+  void OnWrite(bool ok) override {
+    if (!ok) return;
     if (!unsent_.empty()) return WritePage();
     const uint32_t asked_ms = request_.interval_ms();
     const std::chrono::milliseconds interval(asked_ms == 0 ? kDefaultIntervalMs
                                                            : std::max(asked_ms, kMinIntervalMs));
     const std::lock_guard lock(mutex_);
-    alarm_ = std::make_unique<grpc::Alarm>();
-    alarm_->Set(std::chrono::system_clock::now() + interval,
-                [this](bool fired) { fired ? StartRound() : Finish(grpc::Status::CANCELLED); });
-    if (cancelled_) alarm_->Cancel();
+    if (cancelled_) return;
+    alarm_.emplace().Set(loop_.queue(), std::chrono::system_clock::now() + interval,
+                         Expect(kAlarm));
   }
 
   void OnCancel() override {
     const std::lock_guard lock(mutex_);
     cancelled_ = true;
-    if (alarm_ != nullptr) alarm_->Cancel();
+    if (alarm_) alarm_->Cancel();
   }
 
-  void OnDone() override {
-    { const std::lock_guard wait_for_holder(mutex_); }
-    delete this;
+  void StartRound() {
+    loop_.HandOver();
+    const grpc::Status status =
+        Collect(setting_.backend, context_, request_.filter(), SIZE_MAX, unsent_);
+    status.ok() ? WritePage() : writer_.Finish(status, Expect(kFinish));
   }
 
- private:
   void WritePage() {
-    TakePage(unsent_, PageSizeOf(request_.filter()), page_);
-    StartWrite(&page_);
+    v1::GetStatsResponse page;
+    TakePage(unsent_, PageSizeOf(request_.filter()), page);
+    writer_.Write(page, Expect(kWrite));
   }
 
-  Backend& backend_;
-  grpc::CallbackServerContext& context_;
-  const v1::WatchStatsRequest& request_;
+  const CallSetting setting_;
+  v1::WatchStatsRequest request_;
+  grpc::ServerAsyncWriter<v1::GetStatsResponse> writer_{&context_};
   MetricSamples unsent_;
-  v1::GetStatsResponse page_;
 
   std::mutex mutex_;
-  std::unique_ptr<grpc::Alarm> alarm_;
+  std::optional<grpc::Alarm> alarm_;
   bool cancelled_ = false;
 };
 
@@ -119,11 +123,6 @@ grpc::Status GetStatsPage(Backend& backend, const grpc::ServerContextBase& conte
   return status;
 }
 
-grpc::ServerWriteReactor<v1::GetStatsResponse>* StartStatsStream(
-    Backend& backend, grpc::CallbackServerContext& context, const v1::WatchStatsRequest& request) {
-  auto* stream = new StatsStream(backend, context, request);
-  stream->StartRound();
-  return stream;
-}
+void ServeWatchStats(const CallSetting& setting) { new StatsStream(setting); }
 
 }  // namespace tenon::rpc

@@ -142,6 +142,13 @@ std::string ArrayText(const v1::Array& array) {
   return text + '}';
 }
 
+// The last `width` bytes of an integer, in `scratch`.
+std::string_view BigEndian(int64_t integer, size_t width, std::string& scratch) {
+  scratch.resize(sizeof integer);
+  Store(scratch.data(), __builtin_bswap64(integer));
+  return std::string_view(scratch).substr(sizeof integer - width);
+}
+
 // Either of bytea's two text forms.
 std::string ByteaFromText(std::string_view text) {
   std::string bytes;
@@ -178,6 +185,10 @@ Status Parameters::Assign(const ValueList& values, Session& session) {
       arguments_.push_back({.is_null = true});
     } else if (value.has_binary()) {
       arguments_.push_back({value.binary(), Format::kBinary});
+    } else if (value.has_integer()) {
+      arguments_.push_back(
+          {BigEndian(value.integer(), type == kInt8.oid ? 8 : 4, texts_[types_.size()]),
+           Format::kBinary});
     } else {
       arguments_.push_back({TextOf(value, texts_[types_.size()])});
     }

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "services/pgwire/busy_poll.h"
+#include "services/common/busy_poll.h"
 #include "services/pgwire/message.h"
 
 struct ssl_st;

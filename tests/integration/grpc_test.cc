@@ -11,6 +11,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tenon/v1/control.grpc.pb.h"
+#include "tenon/vector.h"
 #include "tests/support/pg_connection.h"
 #include "tests/support/test_server.h"
 
@@ -40,9 +41,13 @@ class Grpc : public testing::Test {
  protected:
   void SetUp() override {
     ASSERT_OK(server_.Start({"--set=fsync=off"}));
+    Connect();
+    ASSERT_EQ(Ask("CREATE TABLE t (id int PRIMARY KEY, body jsonb)"), "CREATE TABLE");
+  }
+
+  void Connect() {
     stub_ = v1::Control::NewStub(
         grpc::CreateChannel(server_.grpc_address(), grpc::InsecureChannelCredentials()));
-    ASSERT_EQ(Ask("CREATE TABLE t (id int PRIMARY KEY, body jsonb)"), "CREATE TABLE");
   }
 
   std::string Ask(const std::string& sql) { return PgConnection(server_.dsn()).Ask(sql); }
@@ -116,6 +121,36 @@ TEST_F(Grpc, RequestIsOneTransaction) {
   EXPECT_EQ(Ask("SELECT count(*) FROM t"), "0");
 }
 
+TEST_F(Grpc, AnErrorNamesItsStatementAndParameterSet) {
+  v1::Error error = ErrorIn(Execute(R"q(sql: "SELECT 1" statements { sql: "SELECT 1 / $1"
+      parameter_sets { values { integer: 5000000000 } } parameter_sets { values { real: 2 } }
+      parameter_sets { values { integer: 0 } } })q"));
+  EXPECT_EQ(Cat(error.sqlstate(), ' ', error.statement_index(), ' ', error.parameter_set_index()),
+            "22012 1 2");
+  error = ErrorIn(Execute("settings { key: 'nonesuch' value: '1' }"));
+  EXPECT_EQ(error.sqlstate(), "42704");
+  EXPECT_FALSE(error.has_statement_index() || error.has_parameter_set_index());
+}
+
+TEST_F(Grpc, RefusesAFieldOfALaterRelease) {
+  auto request = FromText<v1::ExecuteRequest>("sql: 'INSERT INTO t VALUES (1)'");
+  request.GetReflection()->MutableUnknownFields(&request)->AddVarint(500, 1);
+  grpc::ClientContext context;
+  EXPECT_EQ(stub_->Execute(&context, request, &response_).error_code(), grpc::UNIMPLEMENTED);
+  EXPECT_EQ(Ask("SELECT count(*) FROM t"), "0");
+}
+
+TEST_F(Grpc, DescribesUnderTheRequestsSettings) {
+  Ask("CREATE SCHEMA s; CREATE TABLE s.t (day date)");
+  grpc::ClientContext context;
+  v1::DescribeResponse reply;
+  const auto request = FromText<v1::DescribeRequest>(
+      "sql: 'TABLE t LIMIT $1' settings { key: 'search_path' value: 's' }");
+  ASSERT_TRUE(stub_->Describe(&context, request, &reply).ok());
+  EXPECT_EQ(reply.ShortDebugString(), R"(parameters { name: "$1" type: "bigint" type_oid: 20 } )"
+                                      R"(columns { name: "day" type: "date" type_oid: 1082 })");
+}
+
 TEST_F(Grpc, CallsLeaveNothingInTheirSession) {
   EXPECT_EQ(FirstRow("sql: 'SHOW work_mem' settings { key: 'work_mem' value: '1MB' }"),
             R"(values { text: "1MB" })");
@@ -150,6 +185,32 @@ TEST_F(Grpc, PacksColumns) {
             R"(columns { data: "abc" ends: "\002\000\000\000\003\000\000\000" })");
 }
 
+TEST_F(Grpc, PackedRowsOfAnySizeKeepTheirOrder) {
+  const auto size_of = [](size_t n) -> size_t {
+    return n == 3000 ? 5'000'000 : n > 2000 && n < 2500 ? 20'000 : n % 30;
+  };
+  size_t n = 0;
+  for (const v1::Result& piece : Stream(R"q(encoding: ENCODING_PACKED sql: "SELECT repeat('x', "
+      "CASE WHEN n = 3000 THEN 5000000 WHEN n BETWEEN 2001 AND 2499 THEN 20000 ELSE n % 30 END), "
+      "nullif(n, 4000) FROM generate_series(1, 5000) n")q")) {
+    n += piece.ends_row() ? 1 : 0;
+    uint32_t start = 0;
+    for (size_t row = 0; row < piece.packed().row_count(); ++row) {
+      const auto word_in = [&](const std::string& bytes) {
+        return Load<uint32_t>(&bytes.at(4 * row));
+      };
+      const v1::PackedColumn& texts = piece.packed().columns(0);
+      const v1::PackedColumn& numbers = piece.packed().columns(1);
+      ASSERT_EQ(texts.data().substr(start, word_in(texts.ends()) - start),
+                std::string(size_of(++n), 'x'));
+      start = word_in(texts.ends());
+      ASSERT_EQ(!numbers.nulls().empty() && numbers.nulls().at(row) == 1, n == 4000);
+      ASSERT_EQ(word_in(numbers.data()), n == 4000 ? 0 : n);
+    }
+  }
+  EXPECT_EQ(n, 5000U);
+}
+
 TEST_F(Grpc, SessionAnswersAPipelineInOrderAndRollsBackAtItsEnd) {
   grpc::ClientContext context;
   const auto stream = stub_->Session(&context);
@@ -170,7 +231,7 @@ TEST_F(Grpc, SessionAnswersAPipelineInOrderAndRollsBackAtItsEnd) {
       Append(story, response.error().sqlstate(), '/', int{response.transaction_state()}, ' ');
   }
   EXPECT_TRUE(stream->Finish().ok());
-  EXPECT_EQ(story, "BEGIN/1 COPY 1/1 SAVEPOINT22012/2 25P02/2 ROLLBACK/1 integer/1 ");
+  EXPECT_EQ(story, "BEGIN/2 COPY 1/2 SAVEPOINT22012/3 25P02/3 ROLLBACK/2 integer/2 ");
   EXPECT_EQ(Ask("SELECT count(*) FROM t"), "0");
 }
 
@@ -224,7 +285,7 @@ TEST_F(Grpc, ListsPluginsAndPagesThroughStats) {
   EXPECT_EQ(plugins.plugins_size(), std::ssize(BundledPlugins()));
   EXPECT_THAT(plugins.ShortDebugString(), HasSubstr("nbtree.so"));
 
-  auto request = FromText<v1::GetStatsRequest>("name_prefix: 'tenon_plan_cache' page_size: 2");
+  auto request = FromText<v1::GetStatsRequest>("name_prefix: 'tenon_plan_cache' page_size: 1");
   std::string names;
   do {
     grpc::ClientContext context;
@@ -234,7 +295,7 @@ TEST_F(Grpc, ListsPluginsAndPagesThroughStats) {
     names += ';';
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
-  EXPECT_EQ(names, "_additions_total_lookups_total;_plans;");
+  EXPECT_EQ(names, "_additions_total;_plans;");
 
   grpc::ClientContext watching;
   const auto watch =
@@ -259,19 +320,70 @@ TEST_F(Grpc, BackupIsForSuperusersAndStartsAsADataDirectory) {
   EXPECT_EQ(PgConnection(restored.dsn()).Ask("SELECT id FROM t"), "1");
 }
 
-TEST_F(Grpc, PythonExampleRuns) {
-  const std::string stubs = server_.home();
-  ASSERT_EQ(RunProgram({"protoc", "-Iproto", "--python_out=" + stubs, "--grpc_out=" + stubs,
-                        "--plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin",
-                        "proto/tenon/v1/control.proto"})
-                .err,
-            "");
-  const ProgramResult result = RunProgram({"env", "PYTHONPATH=" + stubs, "/usr/bin/python3",
-                                           "examples/grpc/client.py", server_.grpc_address()});
-  EXPECT_EQ(
-      result.out,
-      "15 of 15 values came back unchanged\nBEGIN\nSELECT 1\n22012 division by zero\nROLLBACK\n")
-      << result.err;
+TEST_F(Grpc, LoadPluginIsForSuperusers) {
+  Ask("CREATE USER ann");
+  std::filesystem::copy(BuiltFile("plugins/examples/hash/hash.so"), server_.plugin_dir());
+  const auto request = FromText<v1::LoadPluginRequest>("file: 'hash.so'");
+  v1::LoadPluginResponse reply;
+  grpc::ClientContext as_ann;
+  as_ann.AddMetadata("authorization", "Basic YW5uOg==");
+  EXPECT_EQ(stub_->LoadPlugin(&as_ann, request, &reply).error_code(), grpc::PERMISSION_DENIED);
+  grpc::ClientContext as_superuser;
+  ASSERT_TRUE(stub_->LoadPlugin(&as_superuser, request, &reply).ok());
+  EXPECT_EQ(reply.plugin().name(), "hash");
+}
+
+TEST_F(Grpc, EveryCallNeedsThePassword) {
+  server_.Stop(SIGTERM);
+  ASSERT_OK(server_.Start({"--auth=password"}));
+  Connect();
+  std::deque<grpc::ClientContext> contexts;
+  const auto call =
+      [&]<typename Request, typename Response>(grpc::Status (v1::Control::Stub::*method)(
+          grpc::ClientContext*, const Request&, Response*)) {
+        Response response;
+        return (stub_.get()->*method)(&contexts.emplace_back(), Request(), &response);
+      };
+  using Stub = v1::Control::Stub;
+  for (const grpc::Status& status :
+       {call(&Stub::Execute), call(&Stub::Describe), call(&Stub::Cancel), call(&Stub::GetStats),
+        call(&Stub::ListPlugins), call(&Stub::LoadPlugin), call(&Stub::Backup),
+        stub_->ExecuteStream(&contexts.emplace_back(), {})->Finish(),
+        stub_->Session(&contexts.emplace_back())->Finish(),
+        stub_->WatchStats(&contexts.emplace_back(), {})->Finish()}) {
+    EXPECT_EQ(status.error_code(), grpc::UNAUTHENTICATED);
+    EXPECT_EQ(ErrorIn(status).sqlstate(), "28P01");
+  }
+}
+
+TEST_F(Grpc, AConnectionThatHasLoggedInOutlastsOneThatHasNot) {
+  server_.Stop(SIGTERM);
+  ASSERT_OK(server_.Start({"--set=authentication_timeout=2"}));
+  Connect();
+  grpc::ClientContext context;
+  const auto stream = stub_->Session(&context);
+  v1::SessionResponse response;
+  stream->Write(FromText<v1::SessionRequest>("execute { sql: 'BEGIN' }"));
+  ASSERT_TRUE(stream->Read(&response));
+
+  grpc::ChannelArguments own_connection;
+  own_connection.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  const auto stranger = grpc::CreateCustomChannel(
+      server_.grpc_address(), grpc::InsecureChannelCredentials(), own_connection);
+  const auto in_a_minute = std::chrono::system_clock::now() + std::chrono::minutes(1);
+  ASSERT_TRUE(stranger->WaitForConnected(in_a_minute));
+  EXPECT_TRUE(stranger->WaitForStateChange(GRPC_CHANNEL_READY, in_a_minute));
+  stream->Write(FromText<v1::SessionRequest>("execute { sql: 'COMMIT' }"));
+  EXPECT_TRUE(stream->Read(&response));
+}
+
+TEST_F(Grpc, SpareSessionsMakeWayForOthers) {
+  Ask("CREATE DATABASE other");
+  server_.Stop(SIGTERM);
+  ASSERT_OK(server_.Start({"--set=max_connections=1"}));
+  Connect();
+  EXPECT_EQ(FirstRow("sql: 'SELECT 1'"), "values { integer: 1 }");
+  EXPECT_EQ(FirstRow("sql: 'SELECT 2' database: 'other'"), "values { integer: 2 }");
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
-#include "services/pgwire/busy_poll.h"
+#include "services/common/busy_poll.h"
 
 #include "gtest/gtest.h"
 
-namespace tenon::pgwire {
+namespace tenon {
 namespace {
 
 // How many of `requests` were polled for. With no time to spin, each poll is one probe.
@@ -30,4 +30,4 @@ TEST(BusyPollTest, NeedsAFreeCore) {
 }
 
 }  // namespace
-}  // namespace tenon::pgwire
+}  // namespace tenon

@@ -1,12 +1,12 @@
-#ifndef TENON_SERVICES_PGWIRE_BUSY_POLL_H_
-#define TENON_SERVICES_PGWIRE_BUSY_POLL_H_
+#ifndef TENON_SERVICES_COMMON_BUSY_POLL_H_
+#define TENON_SERVICES_COMMON_BUSY_POLL_H_
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
 
-namespace tenon::pgwire {
+namespace tenon {
 
 // What a server's connections may spend on polling.
 struct PollBudget {
@@ -55,6 +55,6 @@ class BusyPoll {
   uint32_t rest_ = 0;  // Requests to sit out.
 };
 
-}  // namespace tenon::pgwire
+}  // namespace tenon
 
-#endif  // TENON_SERVICES_PGWIRE_BUSY_POLL_H_
+#endif  // TENON_SERVICES_COMMON_BUSY_POLL_H_
