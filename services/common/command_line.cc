@@ -47,6 +47,7 @@ StatusOr<CommandLine> ParseCommandLine(int argc, char** argv) {
         value = argv[i];
       }
       if (std::string problem; !found->second->ParseFrom(value, &problem)) return BadUsage(problem);
+      line.flags.emplace_back(found->first, value);
     }
   }
   return line;

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/status.h"
@@ -12,6 +13,8 @@ namespace tenon {
 struct CommandLine {
   bool wants_help = false;
   std::vector<std::string> operands;
+  // Each flag's name and value, in order. A flag itself keeps only its last value.
+  std::vector<std::pair<std::string, std::string>> flags;
 };
 
 // Sets the program's Abseil flags. Unlike Abseil's own parser it leaves the exit to the caller,

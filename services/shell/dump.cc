@@ -2,9 +2,11 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "services/shell/dump_access_queries.h"
 #include "services/shell/dump_queries.h"
 
 namespace tenon::shell {
@@ -16,6 +18,7 @@ SET search_path = '';
 SET DateStyle = 'ISO, MDY';
 SET IntervalStyle = 'postgres';
 SET extra_float_digits = 3;
+SET TimeZone = 'UTC';
 SET statement_timeout = 0;
 )";
 
@@ -54,6 +57,11 @@ Status WriteStatements(Remote& remote, std::string_view query, std::ostream& out
     if (!row[0]) return SqlError(sqlstate::kObjectInUse, "an object was dropped during the dump");
     out << *row[0] << ";\n";
   }
+  return OkStatus();
+}
+
+Status WriteEach(Remote& remote, std::span<const std::string_view> queries, std::ostream& out) {
+  for (const std::string_view query : queries) RETURN_IF_ERROR(WriteStatements(remote, query, out));
   return OkStatus();
 }
 
@@ -97,9 +105,8 @@ Status WriteRows(Remote& remote, std::ostream& out) {
   ASSIGN_OR_RETURN(const std::vector<TextRow> targets, Ask(remote, kCopyTargets));
   CopyReceiver receiver(out);
   for (const TextRow& row : targets) {
-    const std::string target = row[0].value_or("");
-    out << "\nCOPY " << target << " FROM stdin;\n";
-    RETURN_IF_ERROR(remote.Execute(Cat("COPY ", target, " TO STDOUT"), {}, receiver));
+    out << "\nCOPY " << row[1].value_or("") << " FROM stdin;\n";
+    RETURN_IF_ERROR(remote.Execute(Cat("COPY ", row[0].value_or(""), " TO STDOUT"), {}, receiver));
     out << "\\.\n";
   }
   out << '\n';
@@ -115,20 +122,20 @@ Status WriteSequenceValues(Remote& remote, std::ostream& out) {
 
 }  // namespace
 
-Status Dump(Remote& remote, std::ostream& out) {
+Status Dump(Remote& remote, DumpOptions options, std::ostream& out) {
   RETURN_IF_ERROR(remote.Query(kSettings).status());
   RETURN_IF_ERROR(LockAndBegin(remote));
   // One transaction, so that a script that was cut short restores nothing.
   out << "-- Tenon database dump\n\n" << kSettings << "BEGIN;\n\n";
-  for (const std::string_view query : kBeforeDefinitions)
-    RETURN_IF_ERROR(WriteStatements(remote, query, out));
+  if (options.roles) RETURN_IF_ERROR(WriteEach(remote, kRoleQueries, out));
+  RETURN_IF_ERROR(WriteEach(remote, kBeforeDefinitions, out));
   Definitions definitions;
   RETURN_IF_ERROR(definitions.Read(remote));
   definitions.Write(out);
   RETURN_IF_ERROR(WriteRows(remote, out));
-  for (const std::string_view query : kAfterRows)
-    RETURN_IF_ERROR(WriteStatements(remote, query, out));
+  RETURN_IF_ERROR(WriteEach(remote, kAfterRows, out));
   RETURN_IF_ERROR(WriteSequenceValues(remote, out));
+  if (options.privileges) RETURN_IF_ERROR(WriteEach(remote, kPrivilegeQueries, out));
   out << "\nCOMMIT;\n";
   return out.flush() ? OkStatus() : SqlError(sqlstate::kIoError, "cannot write the dump");
 }

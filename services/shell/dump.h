@@ -7,9 +7,14 @@
 
 namespace tenon::shell {
 
+struct DumpOptions {
+  bool roles = false;
+  bool privileges = true;  // And owners.
+};
+
 // Writes the session's database, from one snapshot, as a script that this shell and psql can run
-// in an empty database of Tenon or PostgreSQL. Owners and privileges are left out.
-Status Dump(Remote& remote, std::ostream& out);
+// in an empty database of Tenon or PostgreSQL.
+Status Dump(Remote& remote, DumpOptions options, std::ostream& out);
 
 }  // namespace tenon::shell
 

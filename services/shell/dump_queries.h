@@ -8,8 +8,8 @@
 namespace tenon::shell {
 
 inline constexpr std::string_view kDumpScope = R"(
-  WITH schemas AS (
-    SELECT oid, nspname FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
+  WITH RECURSIVE schemas AS (
+    SELECT * FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
   ), relations AS (
     SELECT c.*, c.oid::regclass::text AS name FROM pg_class c JOIN schemas s ON s.oid = c.relnamespace
   ), tables AS (
@@ -31,6 +31,15 @@ inline constexpr std::string_view kDumpScope = R"(
                   seqmin, seqmax, seqcache, CASE WHEN seqcycle THEN ' CYCLE' END) AS options
     FROM pg_sequence JOIN relations r ON r.oid = seqrelid
     LEFT JOIN pg_depend d ON d.objid = r.oid AND d.deptype IN ('a', 'i') AND d.refobjsubid > 0
+  ), owned AS (
+    SELECT 'SCHEMA' AS kind, quote_ident(nspname) AS name, nspowner AS owner, nspacl AS acl FROM schemas
+    UNION ALL SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END, name, relowner, relacl
+              FROM relations WHERE relkind IN ('r', 'p', 'v', 'S')
+    UNION ALL SELECT 'TYPE', name, typowner, NULL FROM types
+              WHERE typtype IN ('d', 'e') OR typrelid IN (SELECT oid FROM relations WHERE relkind = 'c')
+  ), roles AS (
+    SELECT *, CASE WHEN rolname = current_user THEN 'CURRENT_USER' ELSE quote_ident(rolname) END AS name
+    FROM pg_roles WHERE rolname !~ '^pg_'
   ) )";
 
 inline constexpr std::string_view kDumpedTables = "SELECT name FROM tables ORDER BY oid";
@@ -97,11 +106,20 @@ inline constexpr std::string_view kNeeds = R"(
             FROM pg_depend d LEFT JOIN pg_rewrite r ON r.oid = d.objid WHERE d.deptype = 'n'
   UNION ALL SELECT CASE WHEN conrelid <> 0 THEN conrelid ELSE contypid END, oid FROM constraints WHERE contype = 'c')";
 
-// Each row is a table with its columns, as COPY names them.
+// Each row is a table with its columns, as COPY names them, and the same for loading its rows.
+// Those of a hash partition go through the root, as the hash of an enum differs from server to
+// server.
 inline constexpr std::string_view kCopyTargets = R"(
-  SELECT t.name || coalesce(' (' || string_agg(c.name, ', ' ORDER BY attnum) || ')', '')
-  FROM tables t LEFT JOIN columns c ON attrelid = t.oid AND attgenerated = ''
-  WHERE relkind = 'r' GROUP BY t.name ORDER BY 1)";
+  , lists AS (
+    SELECT t.oid, t.name, coalesce(' (' || string_agg(c.name, ', ' ORDER BY attnum) || ')', '') AS list
+    FROM tables t LEFT JOIN columns c ON attrelid = t.oid AND attgenerated = ''
+    WHERE relkind = 'r' GROUP BY t.oid, t.name
+  ), hashed AS (
+    SELECT relid::oid AS oid FROM pg_partitioned_table, pg_partition_tree(partrelid) WHERE partstrat = 'h'
+  )
+  SELECT name || list,
+         CASE WHEN oid IN (SELECT oid FROM hashed) THEN pg_partition_root(oid)::text ELSE name END || list
+  FROM lists ORDER BY 1)";
 
 // Each row of these is a statement.
 inline constexpr std::string_view kAfterRows[] = {

@@ -12,12 +12,13 @@
 #include "services/shell/dump.h"
 #include "services/shell/import/command.h"
 #include "services/shell/interrupts.h"
+#include "services/shell/plugin/command.h"
 #include "services/shell/shell.h"
 #include "services/shell/stats.h"
+#include "services/shell/top.h"
 
-ABSL_FLAG(std::optional<std::string>, c, std::nullopt,
-          "Run this SQL in one transaction, or this backslash command, and exit.");
-ABSL_FLAG(std::string, f, "", "Run this file, stop at its first error, and exit.");
+ABSL_FLAG(std::string, c, "", "Run this SQL in one transaction, or this backslash command.");
+ABSL_FLAG(std::string, f, "", "Run this file, or with - the standard input.");
 ABSL_FLAG(std::string, format, "table",
           "How results are printed: table, csv or json (an object a line).");
 ABSL_FLAG(std::string, address, "",
@@ -30,17 +31,25 @@ ABSL_FLAG(std::string, password_file, "",
           "$TENON_DATA_DIR or ~/.local/share/tenon, then a prompt.");
 ABSL_FLAG(bool, tls, false, "Use TLS, and trust the system's certificate authorities.");
 ABSL_FLAG(std::string, tls_ca, "", "Use TLS, and trust the certificates in this PEM file.");
+ABSL_FLAG(bool, roles, false, "dump: create the roles too, without their passwords.");
+ABSL_FLAG(bool, privileges, true, "dump: keep owners and privileges; on unless =false.");
 
 namespace tenon::shell {
 namespace {
 
 constexpr char kUsage[] = R"(The shell of the Tenon database.
 Usage: tenon [flags]                 an interactive session, or a script on standard input
-       tenon -c SQL | -f FILE
+       tenon -c SQL | -f FILE ...    run each in order, in one session, up to the first error
        tenon import FILE [flags]     load CSV, TSV, JSON Lines or a JSON array into a table
-       tenon dump                    write a database as SQL
+       tenon dump [flags]            write a database as SQL
        tenon stats [PREFIX]          print the server's metrics
-       tenon top [PREFIX]            watch the busiest of them
+       tenon top [PREFIX]            watch the server, or the busiest metrics of PREFIX
+       tenon plugin new NAME         write a plugin's project, in the new folder NAME
+       tenon plugin build            compile the plugin in this folder
+       tenon plugin test [FILE...]   build it, and run its tests on throwaway servers
+       tenon plugin install          build it, and put it in the plugin folder
+       tenon plugin list             list the server's plugins
+       tenon plugin load NAME        load one from its plugin folder
 Exit codes: 0 success, 1 a statement failed, 2 bad usage, 3 no connection.)";
 
 std::string Environment(const char* name, const std::string& fallback = "") {
@@ -103,49 +112,65 @@ ExitCode UsageError(std::string_view message) {
   return kExitUsage;
 }
 
-ExitCode RunShell(Shell& shell) {
+// A -c or a -f.
+struct Script {
+  bool is_file;
+  std::string text;  // Or the file's path.
+};
+
+std::vector<Script> ScriptsOf(const CommandLine& line) {
+  std::vector<Script> scripts;
+  for (const auto& [name, value] : line.flags) {
+    if (name == "c" || name == "f") scripts.push_back({name == "f", value});
+  }
+  return scripts;
+}
+
+ExitCode RunScript(Shell& shell, const Script& script) {
+  if (!script.is_file) return shell.RunOne(script.text, *StreamInput(std::cin));
+  if (script.text == "-") return shell.Run(*StreamInput(std::cin));
+  std::ifstream file(script.text, std::ios::binary);
+  file.peek();  // Fails on a directory.
+  if (file.fail()) return UsageError(Cat("cannot read ", Quoted(script.text)));
+  return shell.Run(*StreamInput(file));
+}
+
+ExitCode RunShell(Shell& shell, const std::vector<Script>& scripts) {
   const InterruptHandler handler([&] { shell.Cancel(); });
-  if (const std::optional<std::string> command = absl::GetFlag(FLAGS_c))
-    return shell.RunOne(*command, *StreamInput(std::cin));
-  if (const std::string path = absl::GetFlag(FLAGS_f); !path.empty() && path != "-") {
-    std::ifstream file(path, std::ios::binary);
-    file.peek();  // Fails on a directory.
-    if (file.fail()) return UsageError(Cat("cannot read ", Quoted(path)));
-    return shell.Run(*StreamInput(file));
+  for (const Script& script : scripts) {
+    const ExitCode code = RunScript(shell, script);
+    if (code != kExitSuccess || shell.quits() || &script == &scripts.back()) return code;
   }
   if (isatty(STDIN_FILENO) == 0) return shell.Run(*StreamInput(std::cin));
   std::cout << "Tenon. Type \\? for help and \\q to quit.\n";
   return shell.Run(*TerminalInput(InHome(".tenon_history"), [&] { return shell.Words(); }));
 }
 
-using Subcommand = std::function<ExitCode(Remote&)>;
-
 ExitCode ExitCodeOf(const Status& status) {
   return status.ok() ? kExitSuccess : ReportError(status);
 }
 
-// Null for the shell itself.
+// Empty for the shell itself.
 StatusOr<Subcommand> ReadSubcommand(const std::vector<std::string>& arguments,
                                     OutputFormat format) {
-  const int modes = static_cast<int>(absl::GetFlag(FLAGS_c).has_value()) +
-                    static_cast<int>(!absl::GetFlag(FLAGS_f).empty()) +
-                    static_cast<int>(!arguments.empty());
-  if (modes > 1) return SqlError(sqlstate::kSyntaxError, "give only one of -c, -f and a command");
   if (arguments.empty()) return Subcommand();
   const std::string& name = arguments[0];
   const std::string operand = arguments.size() > 1 ? arguments[1] : "";
   if (name == "import" && arguments.size() == 2) {
     ASSIGN_OR_RETURN(const ImportOptions options, ReadImportOptions(operand));
-    return [=](Remote& remote) { return RunImport(remote, options); };
+    return Subcommand{[=](Remote& remote) { return RunImport(remote, options); }};
   }
-  if (name == "dump" && arguments.size() == 1)
-    return [](Remote& remote) { return ExitCodeOf(Dump(remote, std::cout)); };
+  if (name == "dump" && arguments.size() == 1) {
+    const DumpOptions options{absl::GetFlag(FLAGS_roles), absl::GetFlag(FLAGS_privileges)};
+    return Subcommand{[=](Remote& remote) { return ExitCodeOf(Dump(remote, options, std::cout)); }};
+  }
   if (name == "stats" && arguments.size() <= 2) {
-    return
-        [=](Remote& remote) { return ExitCodeOf(PrintStats(remote, operand, format, std::cout)); };
+    return Subcommand{
+        [=](Remote& remote) { return ExitCodeOf(PrintStats(remote, operand, format, std::cout)); }};
   }
   if (name == "top" && arguments.size() <= 2)
-    return [=](Remote& remote) { return ExitCodeOf(RunTop(remote, operand)); };
+    return Subcommand{[=](Remote& remote) { return ExitCodeOf(RunTop(remote, operand)); }};
+  if (name == "plugin") return ReadPluginCommand({arguments.begin() + 1, arguments.end()}, format);
   return SqlError(sqlstate::kSyntaxError,
                   "unknown command, or the wrong arguments for it: ", Quoted(name));
 }
@@ -159,8 +184,11 @@ ExitCode Main(int argc, char** argv) {
   }
   const std::optional<OutputFormat> format = ParseOutputFormat(absl::GetFlag(FLAGS_format));
   if (!format) return UsageError("--format is table, csv or json");
+  const std::vector<Script> scripts = ScriptsOf(*line);
+  if (!scripts.empty() && !line->operands.empty()) return UsageError("-c and -f take no command");
   const StatusOr<Subcommand> subcommand = ReadSubcommand(line->operands, *format);
   if (!subcommand.ok()) return UsageError(ReportOf(subcommand.status()).message);
+  if (subcommand->local) return subcommand->local();
   StatusOr<RemoteOptions> options = ReadRemoteOptions();
   if (!options.ok()) return UsageError(ReportOf(options.status()).message);
   StatusOr<std::unique_ptr<Remote>> remote = ConnectOrAsk(*options);
@@ -168,9 +196,9 @@ ExitCode Main(int argc, char** argv) {
     ReportError(remote.status());
     return kExitNoConnection;
   }
-  if (*subcommand) return (*subcommand)(**remote);
+  if (subcommand->remote) return subcommand->remote(**remote);
   Shell shell(*options, *std::move(remote), *format);
-  return RunShell(shell);
+  return RunShell(shell, scripts);
 }
 
 }  // namespace

@@ -115,6 +115,24 @@ class GrpcRemote final : public Remote {
     return metrics;
   }
 
+  StatusOr<std::vector<RemotePlugin>> Plugins() override {
+    v1::ListPluginsResponse response;
+    const grpc::Status status = stub_->ListPlugins(ControlContext().get(), {}, &response);
+    if (!status.ok()) return FromCall(status, options_.address);
+    std::vector<RemotePlugin> plugins;
+    for (const v1::Plugin& plugin : response.plugins())
+      plugins.push_back({plugin.name(), plugin.version(), plugin.description()});
+    return plugins;
+  }
+
+  Status LoadPlugin(const std::string& name) override {
+    v1::LoadPluginRequest request;
+    request.set_file(name.ends_with(".so") ? name : name + ".so");
+    v1::LoadPluginResponse loaded;
+    const grpc::Status status = stub_->LoadPlugin(ControlContext().get(), request, &loaded);
+    return status.ok() ? OkStatus() : FromCall(status, options_.address);
+  }
+
   bool connected() const override { return end_reason_.ok(); }
 
   std::string_view transaction_mark() const override {

@@ -37,6 +37,12 @@ struct RemoteMetric {
   double value = 0;
 };
 
+struct RemotePlugin {
+  std::string name;
+  std::string version;
+  std::string description;
+};
+
 // Takes what a request gives, as it arrives.
 class Receiver {
  public:
@@ -67,6 +73,10 @@ class Remote {
   virtual void Cancel() = 0;
 
   virtual StatusOr<std::vector<RemoteMetric>> Metrics(const std::string& name_prefix) = 0;
+
+  virtual StatusOr<std::vector<RemotePlugin>> Plugins() = 0;
+  // `name` is that of a file in the server's plugin folder, with or without ".so".
+  virtual Status LoadPlugin(const std::string& name) = 0;
 
   virtual bool connected() const = 0;
   // "" when idle, "*" in a transaction and "!" in a failed one.

@@ -38,6 +38,7 @@ class Shell {
   void Cancel();
 
   std::vector<std::string> Words();
+  bool quits() const { return quits_; }
 
  private:
   ExitCode RunSql(const std::string& sql, Input& input);

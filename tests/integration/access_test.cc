@@ -45,6 +45,8 @@ TEST(Access, NeedsThePassword) {
       PgConnection(server.dsn() + " user=ann password=first-secret").Ask("SELECT current_user"),
       "ann");
 
+  EXPECT_EQ(admin.Ask("SELECT count(rolpassword) FROM pg_authid"), "0");
+
   admin.Ask("ALTER ROLE ann PASSWORD 'second-secret'");
   for (const std::string role : {"postgres", "ann", "nobody"}) {
     const std::string refusal = "password authentication failed for user " + Quoted(role);
@@ -70,6 +72,41 @@ TEST(Access, KeepsServerFilesForSuperusers) {
   EXPECT_EQ(ann.Ask("SELECT count(*) FROM t"), "2");
   admin.Ask("REVOKE SELECT ON t FROM ann");
   EXPECT_EQ(ann.Ask("SELECT count(*) FROM t"), "ERROR 42501");
+}
+
+TEST(Access, EachPrivilegeOnADatabaseIsNeeded) {
+  TestServer server;
+  ASSERT_OK(server.Start({"--set=fsync=off"}));
+  PgConnection admin(server.dsn());
+  admin.Ask("CREATE USER ann; REVOKE ALL ON DATABASE postgres FROM PUBLIC");
+  EXPECT_THAT(PgConnection(server.dsn() + " user=ann").error(), HasSubstr("permission denied"));
+  EXPECT_THAT(AskRole(server, "ann", "").err, HasSubstr("42501"));
+  admin.Ask("GRANT CONNECT ON DATABASE postgres TO ann");
+  PgConnection ann(server.dsn() + " user=ann");
+  EXPECT_EQ(ann.Ask("CREATE SCHEMA s"), "ERROR 42501");
+  admin.Ask("GRANT CREATE ON DATABASE postgres TO ann");
+  EXPECT_EQ(ann.Ask("CREATE SCHEMA s"), "CREATE SCHEMA");
+  EXPECT_EQ(ann.Ask("CREATE TEMP TABLE t ()"), "ERROR 42501");
+  admin.Ask("GRANT TEMPORARY ON DATABASE postgres TO ann");
+  EXPECT_EQ(ann.Ask("CREATE TEMP TABLE t ()"), "CREATE TABLE");
+}
+
+TEST(Access, OnlyASuperuserChangesTheSessionsRole) {
+  TestServer server;
+  ASSERT_OK(server.Start({"--set=fsync=off"}));
+  PgConnection admin(server.dsn());
+  admin.Ask("CREATE USER ann; CREATE ROLE bob; CREATE TABLE t (); SET ROLE bob");
+  EXPECT_EQ(admin.Ask("SET SESSION AUTHORIZATION ann; SELECT session_user || current_user"),
+            "annann");
+  EXPECT_EQ(admin.Ask("TABLE t"), "ERROR 42501");
+  EXPECT_EQ(admin.Ask("SET ROLE bob"), "ERROR 42501");
+  admin.Ask("DISCARD ALL");
+  admin.Ask("BEGIN; SET SESSION AUTHORIZATION bob; ROLLBACK");
+  EXPECT_EQ(admin.Ask("SELECT session_user"), "postgres");
+  EXPECT_EQ(PgConnection(server.dsn() + " user=ann").Ask("SET SESSION AUTHORIZATION postgres"),
+            "ERROR 42501");
+  PgConnection at_login(server.dsn() + " user=ann options='-c session_authorization=postgres'");
+  EXPECT_THAT(at_login.error(), HasSubstr("permission denied"));
 }
 
 TEST(Access, WithACertificateRequiresTls) {

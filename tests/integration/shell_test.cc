@@ -41,6 +41,14 @@ TEST_F(Shell, StopsAScriptAtItsFirstError) {
   EXPECT_EQ(Run({"--database=nonesuch"}).exit_code, 3);
 }
 
+TEST_F(Shell, RunsEachCommandAndFileInOrderInOneSession) {
+  const ProgramResult result = Run({"-c", "CREATE TEMP TABLE t AS SELECT 1 AS n", "-f", "-", "-c",
+                                    "TABLE t", "-c", "TABLE nonesuch", "-c", "SELECT 2"},
+                                   "\\format csv\n");
+  EXPECT_EQ(result.out, "SELECT 1\nn\n1\n");
+  EXPECT_EQ(result.exit_code, 1);
+}
+
 TEST_F(Shell, DescribesRelations) {
   Run({"-c", "CREATE TABLE t (n int PRIMARY KEY, s text DEFAULT 'x'); CREATE INDEX ON t (s)"});
   EXPECT_EQ(Run({"--format=csv", "-c", "\\dt"}).out,
@@ -62,6 +70,48 @@ TEST_F(Shell, DumpRestoresToTheSameDatabase) {
 
   const std::string probe = R"(
       TABLE "Odd Schema"."All; types"; TABLE outer_view; TABLE base; SELECT count(*) FROM nothing;
+      INSERT INTO early DEFAULT VALUES; TABLE early; SELECT nextval('tickets');
+      SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint ORDER BY 1, 2;
+      SELECT pg_get_indexdef(indexrelid), indisvalid FROM pg_index ORDER BY 1;)";
+  const ProgramResult original = Run({}, probe);
+  ASSERT_EQ(original.err, "");
+  EXPECT_EQ(Run({"--database=restored"}, probe).out, original.out);
+}
+
+TEST_F(Shell, DumpTakesRolesOwnersAndPrivilegesToAnotherServer) {
+  ASSERT_EQ(Run({"-f", "tests/integration/dump_schema.sql", "-f",
+                 "tests/integration/dump_privileges.sql"})
+                .err,
+            "");
+  const std::string probe = R"(
+      SELECT relname, relowner::regrole, relacl FROM pg_class WHERE relnamespace <> 11 ORDER BY 1;
+      SELECT nspname, nspowner::regrole, nspacl FROM pg_namespace ORDER BY 1;
+      SELECT typname, typowner::regrole FROM pg_type WHERE typtype IN ('c', 'd', 'e') ORDER BY 1;
+      SELECT to_jsonb(r) - 'oid', shobj_description(oid, 'pg_authid') FROM pg_roles r ORDER BY rolname;
+      SELECT roleid::regrole, member::regrole, admin_option FROM pg_auth_members;)";
+  const ProgramResult original = Run({}, probe);
+  ASSERT_THAT(original.out, HasSubstr("dump_reader=r/dump_staff")) << original.err;
+  const std::string whole = Run({"dump", "--roles"}).out;
+  const std::string bare = Run({"dump", "--privileges=false"}).out;
+  EXPECT_THAT(whole, testing::Not(HasSubstr("SCRAM")));
+
+  TestServer other;
+  ASSERT_OK(other.Start({"--set=fsync=off"}));
+  const std::string address = "--address=" + other.grpc_address();
+  Run({address, "-c", "CREATE DATABASE bare"});
+  EXPECT_EQ(Run({address, "--database=bare"}, bare).err, "");
+  ASSERT_EQ(Run({address}, whole).err, "");
+  EXPECT_EQ(Run({address}, probe).out, original.out);
+}
+
+// The file is what PostgreSQL 18's pg_dump made of dump_schema.sql.
+TEST_F(Shell, RestoresADumpOfPostgres) {
+  ASSERT_EQ(Run({"-f", "tests/integration/dump_schema.sql", "-c", "CREATE DATABASE restored"}).err,
+            "");
+  ASSERT_EQ(Run({"--database=restored", "-f", "tests/integration/dump_from_postgres.sql"}).err, "");
+  const std::string probe = R"(
+      TABLE "Odd Schema"."All; types"; TABLE rarer; TABLE extremes; TABLE arrays; TABLE precise;
+      SELECT tableoid::regclass, * FROM hashed ORDER BY k; TABLE moody ORDER BY k;
       INSERT INTO early DEFAULT VALUES; TABLE early; SELECT nextval('tickets');
       SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint ORDER BY 1, 2;
       SELECT pg_get_indexdef(indexrelid), indisvalid FROM pg_index ORDER BY 1;)";

@@ -17,6 +17,8 @@ namespace {
 constexpr uint32_t kNumberOids[] = {20, 21, 23, 700, 701, 1700};
 constexpr uint32_t kMomentOids[] = {1082, 1114, 1184};
 constexpr uint32_t kBoolOid = 16;
+constexpr int64_t kValuesForRemark = 1000;
+constexpr size_t kShownBytes = 40;
 
 bool Among(std::span<const uint32_t> oids, uint32_t oid) {
   return std::find(oids.begin(), oids.end(), oid) != oids.end();
@@ -63,7 +65,10 @@ Status ColumnReader::Observe(int64_t line, std::string_view field) {
     for (kind_ = kTruth; kind_ != kText && !Read(value).any();)
       kind_ = static_cast<Kind>(kind_ + 1);
   }
-  if (kind_ == kText) return absl::OkStatus();
+  if (kind_ == kText) {
+    if (inferring_) ObserveText(line, value);
+    return absl::OkStatus();
+  }
   const Readings readings = Read(value);
   // The server judges words such as "yes" and "infinity".
   if (!inferring_ &&
@@ -73,8 +78,10 @@ Status ColumnReader::Observe(int64_t line, std::string_view field) {
   const bool fits = possible_[0] || possible_[1];
   if (inferring_ && (!fits || readings.is_code)) {
     kind_ = kText;
+    ObserveText(line, value);
     return absl::OkStatus();
   }
+  ++typed_count_;
   if (!fits) return Contradiction(line, value);
   rank_ = std::max(rank_, readings.rank);
   if (kind_ == kMoment && readings.is_code) {
@@ -89,6 +96,22 @@ Status ColumnReader::Observe(int64_t line, std::string_view field) {
     ambiguous_value_ = value;
   }
   return absl::OkStatus();
+}
+
+void ColumnReader::ObserveText(int64_t line, std::string_view value) {
+  if (misfit_count_ > 0 && typed_count_ + misfit_count_ >= kValuesForRemark) return;
+  if (LooksLikeValue(value)) {
+    ++typed_count_;
+  } else if (misfit_count_++ == 0) {
+    misfit_line_ = line;
+    misfit_value_ = value.size() <= kShownBytes ? Quoted(value) : "the value";
+  }
+}
+
+std::string ColumnReader::Remark() const {
+  if (misfit_count_ == 0 || typed_count_ <= misfit_count_) return "";
+  return Cat("Column ", Quoted(name_), " is text because of ", misfit_value_, " on line ",
+             misfit_line_, '.');
 }
 
 Status ColumnReader::SettleAmong(std::span<const ColumnReader> columns, bool point_is_usual) {

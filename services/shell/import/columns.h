@@ -29,6 +29,8 @@ class ColumnReader {
   static Status Settle(std::span<ColumnReader> columns, bool point_is_usual);
 
   std::string_view TypeName() const;
+  // A sentence on why a column of mostly numbers or dates is text, or nothing.
+  std::string Remark() const;
   // The field as SQL writes it, or empty for NULL. May point into `scratch`.
   std::optional<std::string_view> Convert(std::string_view field, std::string& scratch) const;
 
@@ -36,6 +38,7 @@ class ColumnReader {
   enum Kind : uint8_t { kTruth, kNumber, kMoment, kText };
 
   Readings Read(std::string_view value) const;
+  void ObserveText(int64_t line, std::string_view value);
   Status Contradiction(int64_t line, std::string_view value) const;
   Status SettleAmong(std::span<const ColumnReader> columns, bool point_is_usual);
   const char* Flag() const;
@@ -51,6 +54,10 @@ class ColumnReader {
   int64_t ambiguous_line_ = 0;  // Of the first value whose two readings differ.
   std::string ambiguous_value_;
   bool ambiguous_comma_ = false;
+  int64_t typed_count_ = 0;  // Of the values looked at, the numbers and dates; and the others.
+  int64_t misfit_count_ = 0;
+  int64_t misfit_line_ = 0;  // Of the first of the others.
+  std::string misfit_value_;
 };
 
 }  // namespace tenon::shell

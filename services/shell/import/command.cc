@@ -26,6 +26,9 @@ ABSL_FLAG(std::string, decimal, "", "import: the decimal mark, point or comma.")
 ABSL_FLAG(std::string, date_order, "", "import: mdy or dmy, for dates with the year last.");
 ABSL_FLAG(int64_t, header_line, -1, "import: the line with the columns' names, or 0 for none.");
 ABSL_FLAG(bool, quotes, true, "import: whether a field may be in double quotes.");
+ABSL_FLAG(std::string, skip_lines, "",
+          "import: the lines that hold no data, such as units or totals, as 2,57; or none.");
+ABSL_FLAG(std::string, null, "", "import: a text that stands for NULL, such as n/a.");
 
 namespace tenon::shell {
 
@@ -39,7 +42,9 @@ StatusOr<ImportOptions> ReadImportOptions(const std::string& path) {
                                  absl::GetFlag(FLAGS_decimal),
                                  absl::GetFlag(FLAGS_date_order),
                                  absl::GetFlag(FLAGS_header_line),
-                                 absl::GetFlag(FLAGS_quotes)};
+                                 absl::GetFlag(FLAGS_quotes),
+                                 absl::GetFlag(FLAGS_skip_lines),
+                                 absl::GetFlag(FLAGS_null)};
   RETURN_IF_ERROR(CheckImportOptions(options));
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error) || !std::ifstream(path)) {

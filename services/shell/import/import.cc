@@ -43,6 +43,7 @@ class Pass {
   Pass(std::istream& file, const ImportOptions& options, const std::optional<Layout>& layout)
       : text_(file, options.encoding),
         layout_(layout),
+        null_(options.null),
         documents_(text_, options.input == "jsonl" ? DocumentReader::Layout::kLines
                                                    : DocumentReader::Layout::kValues) {}
 
@@ -53,10 +54,19 @@ class Pass {
     do {
       ASSIGN_OR_RETURN(const bool found, ReadRow(text_, layout_->dialect, record_));
       if (!found) return false;
-    } while (record_.line <= layout_->header_line);
-    if (record_.fields.size() == layout_->names.size()) return true;
-    return BadFile(record_.line, "there are ", record_.fields.size(), " fields, not ",
-                   layout_->names.size());
+    } while (record_.line <= layout_->header_line || layout_->skipped_lines.contains(record_.line));
+    auto& fields = record_.fields;
+    if (layout_->ends_with_delimiter && fields.size() == layout_->names.size() + 1 &&
+        Trim(fields.back().value_or("")).empty()) {
+      fields.pop_back();
+    }
+    if (fields.size() != layout_->names.size()) {
+      return BadFile(record_.line, "there are ", fields.size(), " fields, not ",
+                     layout_->names.size())
+          .Hint("If the line holds no data, leave it out with --skip_lines.");
+    }
+    if (!null_.empty()) std::replace(fields.begin(), fields.end(), Cell(null_), Cell());
+    return true;
   }
 
   const Record& record() const { return record_; }
@@ -65,6 +75,7 @@ class Pass {
  private:
   TextSource text_;
   const std::optional<Layout>& layout_;
+  const std::string& null_;
   DocumentReader documents_;
   Record record_;
 };
@@ -90,7 +101,11 @@ class Importer : Receiver {
     if (options_.encoding != "UTF-8") Append(summary, ", read as ", options_.encoding);
     if (layout_ && layout_->header_line > 1)
       Append(summary, ", with the header on line ", layout_->header_line);
-    return summary + '.';
+    summary += '.';
+    for (const ColumnReader& column : columns_) {
+      if (const std::string remark = column.Remark(); !remark.empty()) Append(summary, ' ', remark);
+    }
+    return summary;
   }
 
  private:
@@ -107,7 +122,14 @@ class Importer : Receiver {
                        : extension == ".tsv"                           ? "tsv"
                                                                        : "csv";
     }
-    if (options_.input.starts_with("json")) return absl::OkStatus();
+    if (options_.input.starts_with("json")) {
+      if (!options_.skip_lines.empty() || !options_.null.empty())
+        return SqlError(sqlstate::kInvalidParameterValue,
+                        "--skip_lines and --null are not for JSON files");
+      TextSource text(file_, options_.encoding);
+      if (text.Peek() != TextSource::kEnd || !text.status().ok()) return text.status();
+      return SqlError(sqlstate::kBadCopyFileFormat, "the file is empty");
+    }
     if (!options_.column.empty())
       return SqlError(sqlstate::kInvalidParameterValue, "--column is only for JSON files");
     ASSIGN_OR_RETURN(layout_, FindLayout(file_, options_.encoding, options_));
@@ -167,16 +189,20 @@ class Importer : Receiver {
       columns_.emplace_back(column.name, column.type_oid, options_);
     }
     Pass pass(file_, options_, layout_);
+    Status totals;
     while (true) {
       ASSIGN_OR_RETURN(const bool found, pass.Next());
-      if (!found) return ColumnReader::Settle(columns_, layout.dialect.delimiter == ',');
+      if (!found) break;
       const Record& record = pass.record();
+      if (options_.skip_lines.empty()) totals = CheckNoTotals(record);
       for (size_t i = 0; i < columns_.size(); ++i) {
         if (const auto& field = record.fields[i])
           RETURN_IF_ERROR(columns_[i].Observe(record.line, *field));
       }
       ShowProgress(pass.bytes_read());
     }
+    RETURN_IF_ERROR(totals);
+    return ColumnReader::Settle(columns_, layout.dialect.delimiter == ',');
   }
 
   Status Load() {
@@ -214,7 +240,8 @@ class Importer : Receiver {
     return SqlError(report.sqlstate.c_str(), "line ", pass.record().line, column, ": ",
                     report.message)
         .Detail(report.detail)
-        .Hint(report.hint);
+        .Hint(!layout_ && pass.record().fields[0] == "[" ? "For an array, use --input=json."
+                                                         : report.hint);
   }
 
   void OnColumns(const std::vector<RemoteColumn>& columns) override { existing_ = columns; }
@@ -270,6 +297,7 @@ Status CheckChoice(std::string_view flag, std::string_view value,
 
 Status CheckImportOptions(const ImportOptions& options) {
   RETURN_IF_ERROR(CheckChoice("--input", options.input, {"csv", "tsv", "jsonl", "json"}));
+  RETURN_IF_ERROR(ParseLineList(options.skip_lines).status());
   RETURN_IF_ERROR(CheckChoice("--decimal", options.decimal, {"point", "comma"}));
   RETURN_IF_ERROR(CheckChoice("--date_order", options.date_order, {"mdy", "dmy"}));
   if (options.delimiter != "tab" &&

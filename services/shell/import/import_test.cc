@@ -37,6 +37,8 @@ class FakeRemote : public Remote {
   StatusOr<std::vector<RemoteMetric>> Metrics(const std::string& /*prefix*/) override {
     return NotSupported("metrics");
   }
+  StatusOr<std::vector<RemotePlugin>> Plugins() override { return NotSupported("plugins"); }
+  Status LoadPlugin(const std::string& name) override { return NotSupported("plugins"); }
   bool connected() const override { return true; }
   std::string_view transaction_mark() const override { return ""; }
 
@@ -106,8 +108,41 @@ TEST(Import, AmbiguityNamesLineColumnAndFlag) {
   EXPECT_THAT(Sent("a\nö\n\xF6\n"), AllOf(HasSubstr("line 3"), HasSubstr("--encoding")));
 }
 
+TEST(Import, SpacesAndSpareDelimitersAreNoData) {
+  const std::string clean = Sent("name,zip,n\nAnn,01067,-1234.5\nBo,,2\n");
+  EXPECT_EQ(Sent("name, zip, n\nAnn, 01067, -1234.5\nBo, , 2\n"), clean);
+  EXPECT_EQ(Sent("name,zip,n,\nAnn,01067,-1234.5,\nBo,,2,\n"), clean);
+  EXPECT_EQ(Sent("name;zip;n\nAnn;01067;\u22121\u00A0234,5\nBo;;2\n"), clean);
+  EXPECT_EQ(Sent("name,zip,n\nAnn,01067,-1234.5\nBo,n/a,2\n", {.null = "n/a"}), clean);
+}
+
+TEST(Import, RowsThatMayNotBeDataNeedAFlag) {
+  const std::string clean = Sent("name,a,b,c\nx,1,2,3\ny,4,5,6\n");
+  const std::string totals = "name,a,b,c\nx,1,2,3\ny,4,5,6\nTotal:,5,7,\n";
+  EXPECT_THAT(Sent(totals), AllOf(HasSubstr("--skip_lines=4"), Not(HasSubstr("BEGIN"))));
+  EXPECT_EQ(Sent(totals, {.skip_lines = "4"}), clean);
+  EXPECT_THAT(Sent(totals, {.skip_lines = "none"}), HasSubstr("Total:\t5"));
+  const std::string units = "name,a,b,c\n,kg,$,\nx,1,2,3\ny,4,5,6\n";
+  EXPECT_THAT(Sent(units), HasSubstr("--skip_lines=2"));
+  EXPECT_EQ(Sent(units, {.skip_lines = "2"}), clean);
+  const std::string groups = "Who,What,,\nname,a,b,c\nx,1,2,3\ny,4,5,6\n";
+  EXPECT_THAT(Sent(groups), HasSubstr("--header_line"));
+  EXPECT_EQ(Sent(groups, {.header_line = 2}), clean);
+}
+
+TEST(Import, SaysWhatKeptAColumnFromBeingTyped) {
+  FakeRemote remote;
+  std::istringstream file("name,early,late\nx,?,1\ny,2,2\n3,3,n/a\n");
+  EXPECT_EQ(Import(remote, file, {.path = "t.csv"}, [](double) {}).value_or(""),
+            R"(Imported 3 rows into the new table "t". Column "early" is text because of "?" on )"
+            R"(line 2. Column "late" is text because of "n/a" on line 4.)");
+}
+
 TEST(Import, BadRowsStopItBeforeAnythingIsSent) {
-  EXPECT_EQ(Sent("a,b\nx,y\nx,y\nz\n"), "line 4: there are 1 fields, not 2 ");
+  EXPECT_THAT(Sent("a,b\nx,y\nx,y\nz\n"),
+              testing::StartsWith("line 4: there are 1 fields, not 2 "));
+  EXPECT_THAT(Sent(Cat(kClean, '\0')), HasSubstr("line 5: a zero byte"));
+  EXPECT_THAT(Sent("", {.path = "d.jsonl"}), HasSubstr("the file is empty"));
   EXPECT_THAT(Sent("a,b\nx,\"y\n"),
               AllOf(HasSubstr("line 2: a quote is never closed"), Not(HasSubstr("BEGIN"))));
 }

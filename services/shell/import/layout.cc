@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -11,6 +13,8 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "services/shell/import/values.h"
 
 namespace tenon::shell {
@@ -95,7 +99,65 @@ StatusOr<Sample> BestSample(std::istream& file, const std::string& encoding,
   return best;
 }
 
+bool IsBlank(const std::optional<std::string>& field) { return !field || Trim(*field).empty(); }
+
+bool HoldsValue(const std::optional<std::string>& field) { return field && LooksLikeValue(*field); }
+
+Status DoubtfulRow(const Record& row, std::string_view kind) {
+  return BadFile(row.line, "this looks like a row of ", kind)
+      .Hint("Leave it out with --skip_lines=", row.line, ", or keep it with --skip_lines=none.");
+}
+
+// Group names above the real ones leave gaps, where the row below has a word in each field.
+Status CheckSingleHeader(const Record& header, const Record& below) {
+  const auto& fields = below.fields;
+  if (CountFilled(header) + 2 > header.fields.size() ||
+      std::any_of(fields.begin(), fields.end(), IsBlank) ||
+      std::any_of(fields.begin(), fields.end(), HoldsValue)) {
+    return absl::OkStatus();
+  }
+  return BadFile(header.line, "either this or line ", below.line, " could be the header")
+      .Hint("Choose with --header_line.");
+}
+
+// Units are words that stand only above numbers and dates.
+Status CheckNoUnits(std::span<const Record> rows) {
+  if (rows.size() < 2) return absl::OkStatus();
+  const Record& first = rows.front();
+  for (size_t i = 0; i < first.fields.size(); ++i) {
+    if (IsBlank(first.fields[i])) continue;
+    const auto has_value = [&](const Record& row) {
+      return i < row.fields.size() && HoldsValue(row.fields[i]);
+    };
+    if (has_value(first) || !std::all_of(rows.begin() + 1, rows.end(), has_value))
+      return absl::OkStatus();
+  }
+  return first.fields.size() > 1 ? DoubtfulRow(first, "units") : absl::OkStatus();
+}
+
 }  // namespace
+
+StatusOr<std::set<int64_t>> ParseLineList(const std::string& list) {
+  std::set<int64_t> lines;
+  if (list.empty() || list == "none") return lines;
+  for (const absl::string_view item : absl::StrSplit(list, ',')) {
+    int64_t line = 0;
+    if (!absl::SimpleAtoi(item, &line) || line < 1)
+      return SqlError(sqlstate::kInvalidParameterValue, "--skip_lines is line numbers, or none");
+    lines.insert(line);
+  }
+  return lines;
+}
+
+Status CheckNoTotals(const Record& last_row) {
+  const auto& fields = last_row.fields;
+  const auto label = std::find_if_not(fields.begin(), fields.end(), IsBlank);
+  if (label == fields.end()) return absl::OkStatus();
+  const std::string word = SimplifyName(label->value_or(""));
+  const bool sums = word == "total" || word == "totals" || word == "grand_total" || word == "sum";
+  return sums && std::any_of(label, fields.end(), HoldsValue) ? DoubtfulRow(last_row, "totals")
+                                                              : absl::OkStatus();
+}
 
 std::string SimplifyName(std::string_view name) {
   std::string simple;
@@ -116,7 +178,22 @@ StatusOr<Layout> FindLayout(std::istream& file, const std::string& encoding,
   const Record& header = sample.rows[sample.header];
   const bool has_header = options.header_line != 0;
   Layout layout{{sample.delimiter, options.quotes}, has_header ? header.line : 0};
-  for (const std::optional<std::string>& field : header.fields) {
+  ASSIGN_OR_RETURN(layout.skipped_lines, ParseLineList(options.skip_lines));
+  const std::span<const Record> rows = std::span(sample.rows).subspan(sample.header + 1);
+  if (options.header_line < 0 && !rows.empty())
+    RETURN_IF_ERROR(CheckSingleHeader(header, rows.front()));
+  if (has_header && options.skip_lines.empty() && options.null.empty())
+    RETURN_IF_ERROR(CheckNoUnits(rows));
+  std::span<const std::optional<std::string>> fields = header.fields;
+  const auto ends_blank = [](const Record& row) { return IsBlank(row.fields.back()); };
+  layout.ends_with_delimiter =
+      has_header && ends_blank(header) && std::all_of(rows.begin(), rows.end(), ends_blank);
+  if (layout.ends_with_delimiter) fields = fields.first(fields.size() - 1);
+  layout.dialect.skips_spaces =
+      fields.size() > 1 && std::all_of(fields.begin() + 1, fields.end(), [](const auto& field) {
+        return field && field->starts_with(' ');
+      });
+  for (const std::optional<std::string>& field : fields) {
     const size_t number = layout.names.size() + 1;
     const std::string text = has_header ? field.value_or("") : "";
     if (options.header_line < 0 && LooksLikeValue(text)) {

@@ -18,6 +18,8 @@ struct ImportOptions {
   std::string date_order;    // mdy or dmy.
   int64_t header_line = -1;  // 0 if there is no header.
   bool quotes = true;
+  std::string skip_lines;  // Numbers between commas, or "none".
+  std::string null;        // What stands for NULL, besides an empty field.
 };
 
 }  // namespace tenon::shell

@@ -45,8 +45,8 @@ Status ReadFields(TextSource& text, Dialect dialect, Record& record) {
     std::string field;
     while (delimiter != ' ' && text.Skip(' ') && field.size() < room) field += ' ';
     const bool quoted = dialect.quotes && text.Skip('"');
+    if (quoted || dialect.skips_spaces) field.clear();
     if (quoted) {
-      field.clear();
       RETURN_IF_ERROR(ReadQuoted(text, room, field));
       while (delimiter != ' ' && text.Skip(' ')) {
       }

@@ -19,6 +19,7 @@ struct Record {
 struct Dialect {
   char delimiter = ',';
   bool quotes = true;
+  bool skips_spaces = false;  // Those at the start of a field are no part of it.
 };
 
 // Passes over rows in which every field is blank. False at the end.

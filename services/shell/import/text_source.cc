@@ -99,7 +99,7 @@ void TextSource::Decode() {
   size_t size = 0;
   for (const char byte : text_) {
     if (byte == '\0') {
-      undecodable_ = true;
+      undecodable_ = has_zero_ = true;
       break;
     }
     if (byte != '\n' || !after_return_) text_[size++] = byte == '\r' ? '\n' : byte;
@@ -116,7 +116,7 @@ bool TextSource::Fill() {
       status_ = SqlError(sqlstate::kIoError, "could not read the file");
     } else if (count == 0) {
       if (undecodable_ || !raw_.empty())
-        status_ = BadFile(line_, "this is not text in ", encoding_)
+        status_ = BadFile(line_, has_zero_ ? "a zero byte" : "this", " is not text in ", encoding_)
                       .Hint("Name the file's encoding with --encoding.");
       return false;
     } else {

@@ -66,6 +66,7 @@ class TextSource {
   int64_t bytes_read_ = 0;
   bool after_return_ = false;
   bool undecodable_ = false;  // The text ends where decoding failed.
+  bool has_zero_ = false;     // A zero byte is why.
   Status status_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/civil_time.h"
 #include "core/base/text.h"
 
@@ -136,6 +137,14 @@ Readings ReadTruth(std::string_view value) {
 
 Readings ReadNumber(std::string_view value) {
   if (value.empty() || value.size() > kMaxValueBytes) return {};
+  std::string plain;
+  if (!std::all_of(value.begin(), value.end(), absl::ascii_isascii)) {
+    // The minus sign, and the no-break spaces and the apostrophe that typesetting puts in numbers.
+    plain =
+        absl::StrReplaceAll({value.data(), value.size()},
+                            {{"\u2212", "-"}, {"\u00A0", "'"}, {"\u202F", "'"}, {"\u2019", "'"}});
+    value = plain;
+  }
   const std::string_view digits = value.substr(value[0] == '-' ? 1 : 0);
   Readings readings{{NumberWith(value, '.'), NumberWith(value, ',')}};
   for (const std::string& text : readings.text) {
