@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <deque>
 
@@ -81,18 +82,16 @@ class SortedEntries {
   }
 
   StatusOr<tenon_index_entries> Next() {
-    rows_.clear();
-    keys_.clear();
-    payloads_.clear();
+    count_ = 0;
     copies_.Reset();
-    while (!ended_ && rows_.size() < kEntriesPerCall) {
+    while (!ended_ && count_ < kEntriesPerCall) {
       ASSIGN_OR_RETURN(const bool found, sorter_.Next());
       ended_ = !found;
       if (found) Take();
     }
     if (index_.definition().unique) RETURN_IF_ERROR(CheckDistinct());
-    return tenon_index_entries{sizeof(tenon_index_entries), static_cast<uint32_t>(rows_.size()),
-                               rows_.data(), keys_.data(), payloads_.data()};
+    return tenon_index_entries{sizeof(tenon_index_entries), count_, rows_.data(), keys_.data(),
+                               payloads_.data()};
   }
 
  private:
@@ -102,20 +101,20 @@ class SortedEntries {
   void Take() {
     const std::string_view record = sorter_.key();
     const std::string_view key = record.substr(0, record.size() - kRowBytes);
-    uint64_t row = 0;
-    std::memcpy(&row, key.end(), kRowBytes);
-    rows_.push_back(__builtin_bswap64(row) >> (64 - 8 * kRowBytes));
+    // The record's header comes before even the shortest key, so there are eight bytes to load.
+    const auto last_bytes = Load<uint64_t>(record.end() - sizeof(uint64_t));
+    rows_[count_] = __builtin_bswap64(last_bytes) & ((uint64_t{1} << 8 * kRowBytes) - 1);
     const bool lasts = !sorter_.spilled();
-    keys_.push_back(Slice(lasts ? key : copies_.Copy(key)));
-    payloads_.push_back(Slice(lasts ? sorter_.payload() : copies_.Copy(sorter_.payload())));
+    keys_[count_] = Slice(lasts ? key : copies_.Copy(key));
+    payloads_[count_++] = Slice(lasts ? sorter_.payload() : copies_.Copy(sorter_.payload()));
   }
 
   Status CheckDistinct() {
     std::string_view previous = last_key_;
-    for (size_t i = 0; i < keys_.size(); previous = View(keys_[i++])) {
+    for (size_t i = 0; i < count_; previous = View(keys_[i++])) {
       if (View(keys_[i]) == previous && !NullsExcuse(i)) return Duplicate(i);
     }
-    if (!keys_.empty()) last_key_.assign(previous);
+    if (count_ > 0) last_key_.assign(previous);
     return OkStatus();
   }
 
@@ -141,9 +140,10 @@ class SortedEntries {
   Sorter sorter_;
   bool ended_ = false;
   std::string last_key_;
-  std::vector<RowId> rows_;
-  std::vector<tenon_slice> keys_;
-  std::vector<tenon_slice> payloads_;
+  uint32_t count_ = 0;
+  std::array<RowId, kEntriesPerCall> rows_;
+  std::array<tenon_slice, kEntriesPerCall> keys_;
+  std::array<tenon_slice, kEntriesPerCall> payloads_;
   Arena copies_;
 };
 
@@ -180,7 +180,17 @@ StatusOr<uint64_t> FillIndex(OpenIndex& index, const Table& table, IndexRowSourc
   };
   tenon_build build{session, memory_bytes, next};
   index.pages().BeginBuild();
-  RETURN_IF_ERROR(index.Returned(index.method().build(&index, &build)));
+  tenon_status built = TENON_FAILED;
+  if (helpers.empty() || !sorted) {
+    built = index.method().build(&index, &build);
+  } else {
+    session.server().workers->Run(1, [&](size_t thread) {
+      if (thread != 0) return index.pages().ServeBuild();
+      built = index.method().build(&index, &build);
+      index.pages().DismissServer();
+    });
+  }
+  RETURN_IF_ERROR(index.Returned(built));
   if (!ended) {
     return SqlError(sqlstate::kInternalError, "access method ", Quoted(index.method().name),
                     " built an index without reading all rows");

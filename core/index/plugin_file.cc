@@ -12,7 +12,6 @@
 #include "core/heap/store.h"
 #include "core/runtime/session_context.h"
 #include "core/storage/atomic_change.h"
-#include "core/storage/bulk_writer.h"
 
 namespace tenon {
 namespace {
@@ -192,23 +191,14 @@ Status PluginFile::Change(std::span<const tenon_page_step> steps) {
   return change.Commit();
 }
 
-void PluginFile::BeginBuild() { building_ = true; }
-
 Status PluginFile::WriteNewPage(PageNumber page, const void* bytes) {
   if (!building_ || data_->page_count() != 0 || page == kNoPage) {
     return Misuse(name_, "writes past the log to a file that is not new");
   }
-  if (bulk_ == nullptr) bulk_ = std::make_unique<BulkWriter>(*data_);
-  while (bulk_pages_ <= page) bulk_pages_ = bulk_->Allocate() + 1;
-  char image[kPageSize];
+  ASSIGN_OR_RETURN(char* image, QueueNewPage(page));
   std::memcpy(image, bytes, kPageSize);
   std::memcpy(image + kPageHeaderSize, &kInUse, sizeof kInUse);
-  return bulk_->Write(page, image);
-}
-
-Status PluginFile::FinishBulkWriter() {
-  building_ = false;
-  return std::exchange(bulk_, nullptr)->Finish();
+  return OkStatus();
 }
 
 Status PluginFile::EndBuild() {

@@ -13,7 +13,6 @@
 #include "tenon/abi/storage.h"
 
 namespace tenon {
-class BulkWriter;
 class PluginFile;
 class SessionContext;
 }  // namespace tenon
@@ -70,8 +69,11 @@ class PluginFile : public tenon_file {
 
   // Between these two, WriteNewPage is allowed. Any other use of the pages ends it early.
   void BeginBuild();
-  Status EndBulkWriting() { return bulk_ == nullptr ? OkStatus() : FinishBulkWriter(); }
+  Status EndBulkWriting() { return has_queued_ ? FinishBulkWriter() : OkStatus(); }
   Status EndBuild();
+  // For one other thread during a build: writes the new pages until the builder dismisses it.
+  void ServeBuild();
+  void DismissServer();
 
   // Finds the unused pages, unless that has been done since the server started.
   Status FindUnusedPages();
@@ -81,19 +83,21 @@ class PluginFile : public tenon_file {
   void ReleaseLatches();
 
  private:
+  class PageQueue;
   class UnusedPages;
 
   UnusedPages& unused() const;
   tenon_latch* Hold(WriteGuard exclusive, ReadGuard shared = {});
   Status CheckLatchCount() const;
   StatusOr<WriteGuard> TakeUnusedPage();
+  StatusOr<char*> QueueNewPage(PageNumber page);
   Status FinishBulkWriter();
 
   SessionContext& session_;
   const std::shared_ptr<DataFile> data_;
   const std::string name_;
-  std::unique_ptr<BulkWriter> bulk_;
-  PageNumber bulk_pages_ = 0;
+  std::shared_ptr<PageQueue> queue_;
+  bool has_queued_ = false;
   bool building_ = false;
   uint32_t latches_held_ = 0;
   uint64_t latches_taken_ = 0;

@@ -9,11 +9,21 @@
 namespace tenon {
 namespace {
 
-// The entry, its place in the sort's scratch array, and the slack of a growing vector.
+// The entry, its place in the sort's scratch array, and its copy while the array grows.
 constexpr size_t kBytesPerEntry = 3 * sizeof(SortEntry);
 constexpr size_t kEntriesKeptForReuse = 4096;
+// Room that is never touched costs nothing, while each copy of a large array faults its pages in.
+constexpr size_t kLargeGrowth = 8;
 constexpr size_t kLeastMergeWidth = 4;
 constexpr uint64_t kTopSlack = 256;
+
+// For a walk in sorted order, which reaches the records at random.
+void PrefetchAhead(const SortEntries& entries, size_t position) {
+  constexpr size_t kLookAhead = 12;
+  if (position + kLookAhead >= entries.size()) return;
+  __builtin_prefetch(entries[position + kLookAhead].record);
+  __builtin_prefetch(entries[position + kLookAhead].record + 64);
+}
 
 }  // namespace
 
@@ -41,15 +51,19 @@ Status Sorter::Add(std::string_view key, std::string_view key_end, std::string_v
     return SqlError(sqlstate::kProgramLimitExceeded, "row is too large to sort");
   }
   char* record = records_.Allocate(SortRecord::kHeaderBytes + key_size + payload.size());
-  const uint32_t sizes[] = {static_cast<uint32_t>(key_size), static_cast<uint32_t>(payload.size())};
-  std::memcpy(record, sizes, sizeof sizes);
-  char* out = record + sizeof sizes;
+  Store(record, static_cast<uint32_t>(key_size));
+  Store(record + sizeof(uint32_t), static_cast<uint32_t>(payload.size()));
+  char* out = record + SortRecord::kHeaderBytes;
   for (const std::string_view part : {key, key_end, payload}) {
-    out = std::copy(part.begin(), part.end(), out);
+    if (!part.empty()) out = std::copy(part.begin(), part.end(), out);
+  }
+  if (entries_.size() == entries_.capacity() && entries_.size() >= kEntriesKeptForReuse) {
+    entries_.reserve(std::max(entries_.size() + 1, std::min(entries_.size() * kLargeGrowth,
+                                                            memory_bytes_ / kBytesPerEntry + 1)));
   }
   // Reading back what was just written would stall.
   const bool has_head = key.size() >= sizeof(uint64_t) || key_end.empty();
-  entries_.push_back({KeyHead(has_head ? key : SortRecord(record).key(), 0), record});
+  entries_.emplace_back() = {KeyHead(has_head ? key : SortRecord(record).key(), 0), record};
 
   if (entries_.size() > kTopSlack && (entries_.size() - kTopSlack) / 2 >= limit_)
     return KeepFirst();
@@ -94,7 +108,10 @@ Status Sorter::WriteRun() {
   RETURN_IF_ERROR(SortInMemory());
   if (files_.empty()) files_.push_back(std::make_unique<TempFile>(session_.store().storage()));
   RunWriter writer(*files_.front());
-  for (const SortEntry& entry : entries_) RETURN_IF_ERROR(writer.Add(SortRecord(entry.record)));
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    PrefetchAhead(entries_, i);
+    RETURN_IF_ERROR(writer.Add(SortRecord(entries_[i].record)));
+  }
   ASSIGN_OR_RETURN(const SortedRun run, writer.Finish());
   runs_.push_back(run);
   entries_.clear();
@@ -141,12 +158,8 @@ StatusOr<bool> Sorter::Next() {
     ASSIGN_OR_RETURN(current_, merger_->Next());
     return current_ != nullptr;
   }
-  constexpr size_t kLookAhead = 12;
   if (position_ == entries_.size()) return false;
-  if (position_ + kLookAhead < entries_.size()) {
-    __builtin_prefetch(entries_[position_ + kLookAhead].record);
-    __builtin_prefetch(entries_[position_ + kLookAhead].record + 64);
-  }
+  PrefetchAhead(entries_, position_);
   current_ = entries_[position_++].record;
   return true;
 }

@@ -172,8 +172,13 @@ bool NodeBuilder::Add(const Item& item, size_t limit) {
                       kSlotBytes + TupleSize(item.key.size() - prefix_size, 1, payload.size());
   if (size > limit) return false;
   if (shareable) shared_tuple_ = tuples_.size();
-  tuples_.push_back({static_cast<uint32_t>(bytes_.size()), static_cast<uint16_t>(item.key.size()),
-                     static_cast<uint16_t>(payload.size()), 0, 1, row});
+  // In place: copying a struct whose fields were just stored would stall.
+  tuples_.emplace_back() = {static_cast<uint32_t>(bytes_.size()),
+                            static_cast<uint16_t>(item.key.size()),
+                            static_cast<uint16_t>(payload.size()),
+                            0,
+                            1,
+                            row};
   bytes_.append(item.key);
   if (!payload.empty()) bytes_.append(payload);
   header_.prefix_size = prefix_size;
