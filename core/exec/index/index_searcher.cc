@@ -43,6 +43,7 @@ Status IndexSearcher::AddArguments(OperatorBuilder& builder, const IndexConditio
   int key = condition.key;
   for (const ExprPtr& expr : condition.arguments) {
     Argument argument{.output = computed.size(), .type = expr->type};
+    is_constant_ &= expr->kind == ExprKind::kConstant;
     if (expr->kind == ExprKind::kParameter) {
       ASSIGN_OR_RETURN(argument.parameter, builder.Parameter(expr->index));
     } else {
@@ -72,6 +73,10 @@ StatusOr<KeyEncoder*> IndexSearcher::EncoderFor(int key, TypeRef type) {
 }
 
 Status IndexSearcher::Start() {
+  if (has_ranges_) {
+    scan_->Start(options_.backward);
+    return OkStatus();
+  }
   scan_->StartEmpty();
   if (program_ != nullptr) RETURN_IF_ERROR(program_->Run({{}, Rows::First(1)}, values_));
   if (!index_->has_key_bytes()) {
@@ -84,6 +89,7 @@ Status IndexSearcher::Start() {
     RETURN_IF_ERROR(AddCondition(condition, arguments));
     arguments += condition.arguments.size();
   }
+  has_ranges_ = is_constant_;
   scan_->Start(options_.backward);
   return OkStatus();
 }

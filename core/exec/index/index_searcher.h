@@ -62,6 +62,8 @@ class IndexSearcher {
   const Options options_;
   std::unique_ptr<OpenIndex> index_;
   std::unique_ptr<IndexScan> scan_;
+  bool is_constant_ = true;  // All arguments are constants, so the scan's ranges are made once.
+  bool has_ranges_ = false;
   std::vector<Argument> arguments_;  // Of all conditions, then the distance.
   std::vector<std::unique_ptr<Encoder>> encoders_;
   std::unique_ptr<Program> program_;
