@@ -111,7 +111,9 @@ tenon_status MakeFormula(const tenon_index& index, std::span<const tenon_scan_ke
     formula.recheck |= part.recheck;
     if (part.term != nullptr) terms.push_back(std::move(part.term));
   }
-  if (!terms.empty()) formula.term = AllOf(std::move(terms));
+  if (terms.empty()) return TENON_OK;
+  formula.term = AllOf(std::move(terms));
+  if (formula.recheck) formula.term->AllowExtraRows();
   return TENON_OK;
 }
 

@@ -19,6 +19,13 @@ void AppendVarint(std::string& out, uint64_t number) {
 }
 
 bool TakeVarint(const char*& next, const char* end, uint64_t& number) {
+  if (next != end) [[likely]] {
+    number = static_cast<uint8_t>(*next);
+    if (number < 0x80) {
+      ++next;
+      return true;
+    }
+  }
   number = 0;
   for (int shift = 0; next != end && shift < kMaxVarintBits; shift += 7) {
     const auto byte = static_cast<uint8_t>(*next++);
@@ -87,23 +94,28 @@ std::vector<std::string> PackSegments(std::string_view key, RowSpan rows, size_t
 }
 
 bool UnpackSegment(const Record& segment, std::vector<RowId>& rows) {
-  RowId row = RowOf(segment.position());
   const std::string_view tail = segment.tail();
-  const char* end = tail.data() + tail.size();
-  for (const char* next = tail.data(); row < kEndOfRows;) {
-    rows.push_back(row);
-    if (next == end) return true;
+  const char* next = tail.data();
+  const char* const end = next + tail.size();
+  const size_t first = rows.size();
+  rows.resize(first + 1 + tail.size());  // A step takes a byte at least.
+  RowId* out = &rows[first];
+  bool is_sound = false;
+  for (RowId row = RowOf(segment.position()); row < kEndOfRows;) {
+    *out++ = row;
+    is_sound = next == end;
     uint64_t step = 0;
-    if (!TakeVarint(next, end, step) || step < 2) return false;
+    if (is_sound || !TakeVarint(next, end, step) || step < 2) break;
     if ((step & 1) == 0) {
       row += step >> 1;
     } else {
       uint64_t slot = 0;
-      if (!TakeVarint(next, end, slot) || slot > kSlotMask) return false;
+      if (!TakeVarint(next, end, slot) || slot > kSlotMask) break;
       row = ((row >> kSlotBits) + (step >> 1)) << kSlotBits | slot;
     }
   }
-  return false;
+  rows.resize(out - rows.data());
+  return is_sound;
 }
 
 void MergeRows(std::vector<RowId>& rows, size_t middle) {

@@ -16,7 +16,7 @@ class KeyTerm final : public Term {
 
   tenon_status Seek(RowId target) override {
     for (;;) {
-      while (next_ < rows_.size() && rows_[next_] < target) ++next_;
+      SkipBelow(target);
       if (next_ < rows_.size() || unread_ == kEndOfRows || target == kEndOfRows) break;
       TENON_TRY(ReadSegment(std::max(target, unread_)));
     }
@@ -40,6 +40,16 @@ class KeyTerm final : public Term {
   }
 
  private:
+  // Most targets are near.
+  void SkipBelow(RowId target) {
+    constexpr size_t kNearRows = 4;
+    const size_t near = std::min(next_ + kNearRows, rows_.size());
+    while (next_ < near && rows_[next_] < target) ++next_;
+    if (next_ < near) return;
+    const RowSpan rest = RowSpan(rows_).subspan(next_);
+    next_ += std::lower_bound(rest.begin(), rest.end(), target) - rest.begin();
+  }
+
   // Positions never descend, and a leaf that is unchanged has lost none of its range.
   bool IsInLastLeaf(std::string_view position) const {
     return last_leaf_.view.bytes != nullptr && pages::IsValid(last_leaf_.view) &&
@@ -88,18 +98,33 @@ class Conjunction final : public Term {
   }
 
   tenon_status Seek(RowId target) override {
+    target = std::max(target, row_);
     for (size_t i = 0; i < members_.size() && target != kEndOfRows;) {
       Member& member = members_[i];
+      if (i > 0 && member.rounds_off > 0) {
+        --member.rounds_off;
+        ++i;
+        continue;
+      }
       TENON_TRY(member.term->Seek(target));
       const RowId row = member.term->row();
       member.stride += (static_cast<double>(row - target) - member.stride) * kStrideWeight;
       const bool agrees = i == 0 || row == target;
       target = row;
+      if (i > 0 && may_trust_) {
+        member.trust = agrees ? std::min(2 * member.trust + 1, kMaxTrust) : 0;
+        member.rounds_off = member.trust / 2;
+      }
       if (!agrees) MoveForward(i);
       i = agrees ? i + 1 : 0;
     }
     row_ = target;
     return TENON_OK;
+  }
+
+  void AllowExtraRows() override {
+    may_trust_ = true;
+    for (const Member& member : members_) member.term->AllowExtraRows();
   }
 
   // The keys of one value seldom are independent, so each further term counts half as much as the
@@ -125,10 +150,14 @@ class Conjunction final : public Term {
 
  private:
   static constexpr double kStrideWeight = 0.125;
+  static constexpr uint32_t kMaxTrust = 127;
 
   struct Member {
     std::unique_ptr<Term> term;
     double stride = 0;  // A moving average of how far it raises a target.
+    // Where extra rows are allowed, a term that keeps agreeing is asked less and less often.
+    uint32_t trust = 0;
+    uint32_t rounds_off = 0;
   };
 
   void MoveForward(size_t i) {
@@ -138,6 +167,7 @@ class Conjunction final : public Term {
   }
 
   std::vector<Member> members_;
+  bool may_trust_ = false;
 };
 
 // Keeps its terms as a heap, with the lowest row on top.
@@ -158,6 +188,10 @@ class Disjunction final : public Term {
     }
     row_ = terms_.empty() ? kEndOfRows : terms_.front()->row();
     return TENON_OK;
+  }
+
+  void AllowExtraRows() override {
+    for (const auto& term : terms_) term->AllowExtraRows();
   }
 
   tenon_status Measure(Survey& survey, Extent& extent) const override {

@@ -30,6 +30,9 @@ class Term {
   virtual tenon_status Seek(RowId target) = 0;
   RowId row() const { return row_; }
 
+  // Lets it give rows that do not meet it, where that saves work: they will be rechecked.
+  virtual void AllowExtraRows() {}
+
   // Estimates a reading of all its rows.
   virtual tenon_status Measure(Survey& survey, Extent& extent) const = 0;
 
