@@ -46,6 +46,15 @@ bool CanPush(const Expr& definition) {
          SizeOf(definition, kMaxPushedSize) < kMaxPushedSize;
 }
 
+// As CanPush, but for a call's argument that is the same in every row, such as the subquery in
+// `ORDER BY embedding <-> (SELECT ...)`: an index scan evaluates that once.
+bool CanPushOrder(const Expr& key, const ColumnSet& columns) {
+  if (key.kind != ExprKind::kCall || key.Has(Expr::kIsVolatile)) return CanPush(key);
+  return SizeOf(key, kMaxPushedSize) < kMaxPushedSize &&
+         std::all_of(key.args.begin(), key.args.end(),
+                     [&](const ExprPtr& arg) { return CanPush(*arg) || !Reads(*arg, columns); });
+}
+
 // The columns of a node on which a condition may be tested beneath it instead.
 ColumnSet TransparentColumns(const Node& node) {
   ColumnSet columns;
@@ -210,8 +219,9 @@ class NodePlanner {
     goal.needed = {};
     goal.needed.AddReadBy(project->exprs);
     for (SortKey& key : goal.order) key.expr = ReplaceColumns(key.expr, definitions);
+    const ColumnSet below(logical.inputs[0]->output);
     if (std::any_of(goal.order.begin(), goal.order.end(),
-                    [](const SortKey& key) { return !CanPush(*key.expr); })) {
+                    [&](const SortKey& key) { return !CanPushOrder(*key.expr, below); })) {
       goal = {.conditions = goal.conditions, .needed = goal.needed};
     }
     const Path input = BuildPath(context_, logical.inputs[0], goal);

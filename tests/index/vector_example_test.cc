@@ -197,6 +197,10 @@ TEST_F(VectorExampleTest, IsChosenForAFewNeighboursOnlyAndBuildsPastItsMemory) {
   EXPECT_THAT(
       Ask(Cat("EXPLAIN SELECT id FROM t WHERE id < 20 ORDER BY v <-> ", Point(0), " LIMIT 10")),
       HasSubstr("Seq Scan"));
+  const std::string like_row =
+      "SELECT id FROM t ORDER BY v <-> (SELECT v FROM t WHERE id = 77) LIMIT 1";
+  EXPECT_THAT(Ask("EXPLAIN " + like_row), HasSubstr("near"));
+  EXPECT_EQ(Ask(like_row), "77");
   // So wide a search would read every node.
   EXPECT_THAT(Ask("BEGIN; SET LOCAL hnsw.ef_search = 1000;" + explain + " LIMIT 10"),
               HasSubstr("Seq Scan"));
@@ -207,10 +211,10 @@ TEST_F(VectorExampleTest, IsChosenForAFewNeighboursOnlyAndBuildsPastItsMemory) {
 
 TEST_F(VectorExampleTest, SearchesEachPartitionsIndex) {
   ASSERT_EQ(Ask("DROP TABLE t; CREATE TABLE t (id int, v vector(12)) PARTITION BY RANGE (id);"
-                "CREATE TABLE near_low PARTITION OF t FOR VALUES FROM (0) TO (600);" +
+                "CREATE TABLE near_low PARTITION OF t FOR VALUES FROM (0) TO (900);" +
                 CreateIndex("vector_l2_ops") + "; CREATE TABLE near_rest PARTITION OF t DEFAULT;" +
-                InsertPoints(0, 1200) + "; DELETE FROM t WHERE id % 9 = 0"),
-            "DELETE 134");
+                InsertPoints(0, 1800) + "; DELETE FROM t WHERE id % 9 = 0"),
+            "DELETE 200");
   ASSERT_EQ(Ask("VACUUM ANALYZE t"), "VACUUM");
   int found = 0;
   for (int i = 0; i < 5; ++i) {
@@ -224,6 +228,9 @@ TEST_F(VectorExampleTest, SearchesEachPartitionsIndex) {
     for (const std::string& row : rows) found += exact.find(Cat("\n", row, "\n")) != exact.npos;
   }
   EXPECT_GE(found, 45);
+  EXPECT_EQ(Ask("RESET ALL; SET hnsw.ef_search = 20;"
+                "SELECT id FROM t ORDER BY v <-> (SELECT v FROM t WHERE id = 700) LIMIT 1"),
+            "700");
 }
 
 TEST_F(VectorExampleTest, HidesInvisibleRowsAndReusesWhatVacuumFrees) {
