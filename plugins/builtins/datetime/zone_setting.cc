@@ -47,7 +47,8 @@ std::string Spelling(std::string_view value) {
   return zone->name().empty() ? spelling : std::string(zone->name());
 }
 
-int32_t CheckZone(tenon_slice proposed, char* spelling, size_t capacity) noexcept try {
+int32_t CheckZone(void* /*context*/, tenon_slice proposed, char* spelling, size_t capacity) noexcept
+    try {
   const std::string text = Spelling(View(proposed));
   std::snprintf(spelling, capacity, "%s", text.c_str());
   return !text.empty() && text.size() < capacity ? 1 : 0;
@@ -58,7 +59,8 @@ int32_t CheckZone(tenon_slice proposed, char* spelling, size_t capacity) noexcep
 }  // namespace
 
 void RegisterZoneSetting(Registrar& registrar) {
-  registrar.Check(host->runtime->add_setting_check(registrar.handle(), "TimeZone", CheckZone));
+  registrar.Check(
+      host->runtime->add_setting_check(registrar.handle(), "TimeZone", CheckZone, nullptr));
 }
 
 }  // namespace tenon::datetime
