@@ -18,13 +18,15 @@ constexpr size_t kRowLookahead = 8;
 // A scan of more than this fraction of the pool leaves the rest of it alone.
 constexpr size_t kBulkScanFraction = 4;
 
-// For each size of inline value, ones over its bytes in a Bytes.
-constexpr auto kInlineMasks = [] {
-  std::array<Word128, kInlineBytes + 1> masks{};
-  for (uint32_t size = 1; size <= kInlineBytes; ++size) {
-    masks[size] = masks[size - 1];
-    const uint32_t byte = sizeof(uint32_t) + size - 1;
-    (byte < 8 ? masks[size].low : masks[size].high) |= uint64_t{0xFF} << byte % 8 * 8;
+using Lanes [[gnu::vector_size(16)]] = uint32_t;
+
+// For each size of inline value, a Bytes of that size whose bytes are all ones.
+constexpr uint32_t kMaskCount = 16;
+alignas(Lanes) constexpr auto kInlineMasks = [] {
+  std::array<std::array<uint8_t, sizeof(Bytes)>, kMaskCount> masks{};
+  for (uint8_t size = 0; size <= kInlineBytes; ++size) {
+    masks[size][0] = size;
+    for (size_t i = 0; i < size; ++i) masks[size][sizeof(uint32_t) + i] = 0xFF;
   }
   return masks;
 }();
@@ -79,6 +81,29 @@ struct HeapReader::PageRows {
   }
   void Add(Slot slot, uint32_t number, uint32_t output_row) {
     Set(count++, slot, number, output_row);
+  }
+
+  // Decodes a variable-length column with no branch. False if some rows are still to do: those
+  // whose value is long, or whose start or end is marked as that of a packed value.
+  [[gnu::noinline]] bool DecodeShortValues(const char* page, const RowLayout::Column& column,
+                                           Bytes* values, PagePrefetcher& shared) const {
+    static_assert(sizeof(PackedHeader) > kInlineBytes);
+    const char* const starts = page + column.start_offset;
+    const char* const ends = page + column.offset;
+    PagePrefetcher ahead = shared;
+    uint32_t longest = 0;
+    for (size_t i = 0, total = count; i < total; ++i) {
+      ahead.Step();
+      const size_t offset = slots[i].offset;
+      const size_t start = Load<uint16_t>(starts + offset);
+      const auto size = static_cast<uint32_t>(Load<uint16_t>(ends + offset) - start);
+      longest = std::max(longest, size);
+      const Lanes bytes = Load<Lanes>(page + offset + start - sizeof size) | Lanes{UINT32_MAX};
+      const Lanes value = bytes & Load<Lanes>(&kInlineMasks[size % kMaskCount]);
+      std::memcpy(values + targets[i], &value, sizeof value);
+    }
+    shared = ahead;
+    return longest <= kInlineBytes;
   }
 
   PagePrefetcher prefetcher;
@@ -192,24 +217,14 @@ void HeapReader::Decode(const char* page, const PageRows& rows, size_t first_out
           values[rows.targets[i]] = Load<T>(fields + rows.slots[i].offset);
         }
       });
-    } else {
-      const char* const starts = page + column.start_offset;
-      auto* const values = Values<Word128>(vector);
+    } else if (!rows.DecodeShortValues(page, column, Values<Bytes>(vector), prefetcher)) {
       for (uint32_t i = 0; i < count; ++i) {
-        prefetcher.Step();
-        const uint32_t offset = rows.slots[i].offset;
-        const uint32_t start = Load<uint16_t>(starts + offset) & kOffsetMask;
-        const uint32_t end = Load<uint16_t>(fields + offset);
-        const uint32_t size = end - start;  // Huge if the value is packed.
-        const char* const data = page + offset + start;
-        if (size <= kInlineBytes) [[likely]] {
-          const auto words = Load<Word128>(data - sizeof size);
-          values[rows.targets[i]] = {(words.low & kInlineMasks[size].low) | size,
-                                     words.high & kInlineMasks[size].high};
-        } else {
-          SetLongValue(output, rows.targets[i], data, size & kOffsetMask,
-                       (end & kPackedValue) != 0);
-        }
+        const char* const row = page + rows.slots[i].offset;
+        const uint32_t start = Load<uint16_t>(row + column.start_offset);
+        const uint32_t end = Load<uint16_t>(row + column.offset);
+        if (end - start <= kInlineBytes && end < kPackedValue) continue;
+        SetLongValue(output, rows.targets[i], row + (start & kOffsetMask),
+                     (end - start) & kOffsetMask, (end & kPackedValue) != 0);
       }
     }
     if ((any_flags & RowHeader::kHasNulls) == 0) continue;

@@ -71,8 +71,8 @@ double SortCost(const PlanContext& context, double rows, double wanted) {
 
 double HashCost(const PlanContext& context, double entries, bool inserts) {
   const SettingValues& settings = context.settings();
-  double cost = (inserts ? 6 : 2) * settings.cpu_tuple_cost;
-  if (entries > kCachedHashEntries) cost += 3 * settings.cpu_tuple_cost;
+  double cost = (inserts ? 4 : 1) * settings.cpu_tuple_cost;
+  if (entries > kCachedHashEntries) cost += settings.cpu_tuple_cost;
   if (!FitsInHashMemory(context, entries)) cost += 0.1 * settings.seq_page_cost;
   return cost;
 }

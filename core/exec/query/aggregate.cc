@@ -23,7 +23,7 @@ struct Share {
   void Clear() {
     table->Clear();
     overflow.reset();
-    groups_by_part = {};
+    groups_by_part.clear();
   }
 
   std::unique_ptr<GroupTable> table;

@@ -88,6 +88,7 @@ Status GroupTable::AddAggregate(const AggregateCall& aggregate, size_t& next_inp
                        DistinctFilter::Open(session_, aggregate.call->args, !node_.keys.empty()));
     }
   }
+  can_merge_ = can_merge_ && !IsSorted(aggregate) && accumulator.can_merge();
   next_input += tenon::InputsOf(aggregate).size();
   results_.push_back(
       {std::move(accumulator), state->offset,
@@ -107,6 +108,7 @@ void GroupTable::Clear() {
   if (node_.keys.empty()) return AddGroups(1);
   if (blocks_.capacity() > kBatchRows) blocks_.shrink_to_fit();
   keys_.Clear();
+  short_keys_.reset();
   if (key_values_ != nullptr) key_values_->Clear();
 }
 
@@ -127,10 +129,19 @@ void GroupTable::AddGroups(uint32_t count) {
     blocks_.push_back(AllocateGroups(memory_, block_bytes));
 }
 
+// For keys that the hasher has normalised.
 void GroupTable::InsertGroups(Columns keys, Rows rows) {
+  hasher_.Hash(rows);
   const Rows added = keys_.Insert(hasher_, rows, numbers_);
   if (key_values_ != nullptr) key_values_->Append(keys, added);
   AddGroups(added.count);
+}
+
+void GroupTable::InsertFewGroups(Columns keys, Rows rows) {
+  if (short_keys_ == nullptr) short_keys_ = std::make_unique<ShortKeyCache>(hasher_.widths());
+  const Rows unknown = short_keys_->Find(hasher_.keys(), rows, numbers_);
+  InsertGroups(keys, unknown);
+  short_keys_->Remember(unknown, numbers_);
 }
 
 void GroupTable::FindGroups(Rows rows) {
@@ -152,10 +163,14 @@ Status GroupTable::Add(const Batch& batch, SpilledRows* overflow) {
     for (State& state : states_) RETURN_IF_ERROR(Update(state, batch, Group(0)));
     return OkStatus();
   }
-  RETURN_IF_ERROR(hasher_.Prepare(batch.columns, rows));
-  if (overflow == nullptr) {
+  RETURN_IF_ERROR(hasher_.Normalize(batch.columns, rows));
+  if (overflow == nullptr && size_ > 0 && size_ <= ShortKeyCache::kMostKeys &&
+      rows.count >= kBatchRows / 4 && ShortKeyCache::Suits(hasher_.widths())) {
+    InsertFewGroups(batch.columns, rows);
+  } else if (overflow == nullptr) {
     InsertGroups(batch.columns, rows);
   } else {
+    hasher_.Hash(rows);
     keys_.Find(hasher_, rows, numbers_);
     const auto is_absent = [&](uint32_t row) { return numbers_[row] == KeyTable::kAbsent; };
     RETURN_IF_ERROR(overflow->Add(hasher_, {batch.columns, ChooseRows(rows, chosen_, is_absent)}));
@@ -254,12 +269,6 @@ Status GroupTable::Complete() {
   return OkStatus();
 }
 
-bool GroupTable::can_merge() const {
-  return std::all_of(states_.begin(), states_.end(), [&](const State& state) {
-    return state.sorted == nullptr && results_[state.result].accumulator.can_merge();
-  });
-}
-
 Status GroupTable::MergeFrom(const GroupTable& other) {
   std::vector<uint32_t> all(other.size());
   std::iota(all.begin(), all.end(), 0);
@@ -281,7 +290,7 @@ Status GroupTable::MergeFrom(const GroupTable& other, std::span<const uint32_t> 
     }
     numbers_[0] = 0;
     if (!node_.keys.empty()) {
-      RETURN_IF_ERROR(hasher_.Prepare(columns_, rows));
+      RETURN_IF_ERROR(hasher_.Normalize(columns_, rows));
       InsertGroups(columns_, rows);
     }
     FindGroups(rows);
@@ -295,7 +304,7 @@ Status GroupTable::MergeFrom(const GroupTable& other, std::span<const uint32_t> 
 }
 
 GroupTable::GroupsByPart GroupTable::Divide() {
-  GroupsByPart parts;
+  GroupsByPart parts(SpilledRows::kParts);
   for (uint32_t first = 0; first < size_; first += kBatchRows) {
     const Batch batch = window_.Over(keys_.keys(), first, std::min(kBatchRows, size_ - first));
     hasher_.SetNormalKeys(batch.columns);

@@ -1,7 +1,6 @@
 #ifndef TENON_CORE_EXEC_QUERY_GROUP_TABLE_H_
 #define TENON_CORE_EXEC_QUERY_GROUP_TABLE_H_
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -11,6 +10,7 @@
 #include "core/exec/query/accumulator.h"
 #include "core/exec/query/distinct_filter.h"
 #include "core/exec/query/key_table.h"
+#include "core/exec/query/short_key_cache.h"
 #include "core/exec/query/spill.h"
 #include "core/runtime/key_encoder.h"
 #include "core/runtime/sorter.h"
@@ -20,7 +20,7 @@ namespace tenon {
 // The groups of an AggregateNode in memory, for one thread.
 class GroupTable {
  public:
-  using GroupsByPart = std::array<std::vector<uint32_t>, SpilledRows::kParts>;
+  using GroupsByPart = std::vector<std::vector<uint32_t>>;
 
   // The expressions whose values `Add` takes: the keys, then what the aggregates read.
   static ExprList InputsOf(const AggregateNode& node);
@@ -35,7 +35,7 @@ class GroupTable {
   // With `overflow` no group is added: rows that would need one go there.
   Status Add(const Batch& batch, SpilledRows* overflow);
 
-  bool can_merge() const;
+  bool can_merge() const { return can_merge_; }
   // Adds all of another table's groups, or those with these numbers.
   Status MergeFrom(const GroupTable& other);
   Status MergeFrom(const GroupTable& other, std::span<const uint32_t> groups);
@@ -87,6 +87,7 @@ class GroupTable {
 
   Status AddAggregate(const AggregateCall& aggregate, size_t& next_input);
   void InsertGroups(Columns keys, Rows rows);
+  void InsertFewGroups(Columns keys, Rows rows);
   void AddGroups(uint32_t count);
   void FindGroups(Rows rows);
   const Vector& PointersTo(const State& state, Rows rows);
@@ -100,9 +101,11 @@ class GroupTable {
   KeyHasher hasher_;
   KeyTable keys_;
   std::unique_ptr<ColumnStore> key_values_;  // Only if `keys_` holds key bytes for some.
+  std::unique_ptr<ShortKeyCache> short_keys_;
   Arena memory_;
   std::vector<char*> blocks_;
   uint32_t size_ = 0;
+  bool can_merge_ = true;
   size_t sorted_count_ = 0;  // Of states.
   size_t group_bytes_ = 0;
   std::vector<State> states_;

@@ -118,6 +118,14 @@ void KeyHasher::Hash(Rows rows) {
   uint64_t* const hashes = hashes_.get();
   if (!rows.empty()) std::fill(hashes + rows[0], hashes + rows[rows.count - 1] + 1, ~kNullWord);
   for (const Vector* column : keys_) {
+    if (column->width == kVariableWidth && !rows.empty() &&
+        !IsInline(ValueAt<Bytes>(*column, rows[0]))) {
+      // They may lie anywhere in a join's table.
+      for (const uint32_t row : rows) {
+        const Bytes& value = ValueAt<Bytes>(*column, row);
+        __builtin_prefetch(IsInline(value) ? value.small.data : value.large.data, 0, 2);
+      }
+    }
     VisitKey(column->width, [hashes, rows, key = *column]<typename T>(T) {
       for (const uint32_t row : rows) {
         hashes[row] = key.has_nulls != 0 && IsNull(key, row)

@@ -63,8 +63,13 @@ void KeyIndex::Reserve(size_t keys) {
   const LargeArray<Slot> old = std::move(slots_);
   Reset(std::max(keys, 2 * old.size() / kSlotsPerKey));
   const Slots slots(slots_);
-  for (const Slot& entry : old) {
-    if (entry.number == kAbsent) continue;
+  // Packed first, as nothing could predict which are empty.
+  size_t count = 0;
+  for (const Slot entry : old) {
+    old[count] = entry;
+    count += entry.number != kAbsent ? 1 : 0;
+  }
+  for (const Slot& entry : std::span(old.data(), count)) {
     Slot* slot = slots.Home(entry.tag);
     while (slot->number != kAbsent) slot = slots.After(slot);
     *slot = entry;

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "plugins/builtins/common/registration.h"
 #include "plugins/builtins/datetime/adapter.h"
 
 namespace tenon::datetime {
@@ -27,6 +28,44 @@ struct Direct {
     if constexpr (std::is_same_v<A, B> && std::is_integral_v<A>) return Test()(a, b);
     return Test()(Rank(a), Rank(b));
   }
+
+  template <typename Test>
+  static constexpr tenon_kernel kKernel = {.run = builtins::TestRows<Compare<Test>, A, B>};
+};
+
+// For many dates and one timestamp, it first finds where that falls among all dates.
+struct DateWithTimestamp {
+  template <typename Test>
+  static tenon_status Run(tenon_call* call, void* state, const Vector* const* args, tenon_rows rows,
+                          Vector* result) {
+    constexpr uint32_t kLeastRows = 128;
+    if (rows.count < kLeastRows || IsConstant(*args[0]) || !IsConstant(*args[1]))
+      return Direct<Date, Timestamp>::kKernel<Test>.run(call, state, args, rows, result);
+    const Timestamp moment = ValueAt<Timestamp>(*args[1], 0);
+    // Both exist, as the infinities are the first and the last date.
+    const auto first = static_cast<Date>(FirstDateWhere([&](Date d) { return Rank(d) >= moment; }));
+    const auto last =
+        static_cast<Date>(FirstDateWhere([&](Date d) { return Rank(d) > moment; }) - 1);
+    const Date* const dates = Values<Date>(*args[0]);
+    bool* const out = Values<bool>(*result);
+    for (const uint32_t row : Rows(rows))
+      out[row] = Test()(int{dates[row] > last}, int{dates[row] < first});
+    return TENON_OK;
+  }
+
+  template <typename Holds>
+  static int64_t FirstDateWhere(Holds holds) {
+    if (holds(INT32_MIN)) return INT32_MIN;
+    int64_t low = -(1 << 22);  // Before any finite date.
+    for (int64_t high = int64_t{INT32_MAX} + 1; low < high;) {
+      const int64_t middle = low + (high - low) / 2;
+      holds(static_cast<Date>(middle)) ? high = middle : low = middle + 1;
+    }
+    return low;
+  }
+
+  template <typename Test>
+  static constexpr tenon_kernel kKernel = {.run = Run<Test>};
 };
 
 // One side is a timestamptz, and the other is read in the session's zone.
@@ -37,6 +76,9 @@ struct Zoned {
     return kLocalFirst ? Test()(ComparableUtc(Rank(a), context.zone), Rank(b))
                        : Test()(Rank(a), ComparableUtc(Rank(b), context.zone));
   }
+
+  template <typename Test>
+  static constexpr tenon_kernel kKernel = Fn<&Compare<Test>>;
 };
 
 template <typename Pair>
@@ -44,12 +86,12 @@ void AddOperators(Registrar& registrar, const char* left, const char* right, uin
   const std::string text = Cat('(', left, ", ", right, ") -> bool");
   const char* signature = text.c_str();
   const ScalarRow rows[] = {
-      {"=", signature, flags, Fn<&Pair::template Compare<std::equal_to<>>>},
-      {"<>", signature, flags, Fn<&Pair::template Compare<std::not_equal_to<>>>},
-      {"<", signature, flags, Fn<&Pair::template Compare<std::less<>>>},
-      {"<=", signature, flags, Fn<&Pair::template Compare<std::less_equal<>>>},
-      {">", signature, flags, Fn<&Pair::template Compare<std::greater<>>>},
-      {">=", signature, flags, Fn<&Pair::template Compare<std::greater_equal<>>>},
+      {"=", signature, flags, Pair::template kKernel<std::equal_to<>>},
+      {"<>", signature, flags, Pair::template kKernel<std::not_equal_to<>>},
+      {"<", signature, flags, Pair::template kKernel<std::less<>>},
+      {"<=", signature, flags, Pair::template kKernel<std::less_equal<>>},
+      {">", signature, flags, Pair::template kKernel<std::greater<>>},
+      {">=", signature, flags, Pair::template kKernel<std::greater_equal<>>},
   };
   registrar.Add(rows);
 }
@@ -150,7 +192,7 @@ void RegisterComparisons(Registrar& registrar) {
     AddOrdered<int64_t>(registrar, type);
   AddOrdered<TimeTz>(registrar, "timetz");
   AddOrdered<Interval>(registrar, "interval");
-  AddOperators<Direct<Date, Timestamp>>(registrar, "date", "timestamp", kKeyOrder);
+  AddOperators<DateWithTimestamp>(registrar, "date", "timestamp", kKeyOrder);
   AddOperators<Direct<Timestamp, Date>>(registrar, "timestamp", "date", kKeyOrder);
   AddOperators<Zoned<Date, Timestamp, true>>(registrar, "date", "timestamptz",
                                              kStable | kNeverFails);

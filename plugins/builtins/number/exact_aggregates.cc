@@ -7,6 +7,7 @@
 #include "plugins/builtins/common/group_buffer.h"
 #include "plugins/builtins/common/registration.h"
 #include "plugins/builtins/number/numeric.h"
+#include "plugins/builtins/number/numeric_lanes.h"
 #include "plugins/builtins/topics.h"
 
 namespace tenon::builtins {
@@ -26,10 +27,23 @@ class Total {
     return true;
   }
 
+  // As TryAdd for the first of `rows`, several at a time. Returns how many it took.
+  uint32_t TryAddMany(const Vector& values, Rows rows) {
+    int64_t sum = 0;
+    const uint32_t added = SumInLanes(values, rows, scale_, sum);
+    coefficient_ += sum;
+    count_ += added;
+    return added;
+  }
+
   void Add(Call& call, const Bytes& stored) {
     if (TryAdd(stored)) return;
     if (!decimal::IsSmall(stored)) return Add(call, ToDecimal(stored));
     const SmallDecimal value = decimal::LoadSmall(stored);
+    if (SmallDecimal raised = value; value.scale < scale_ && RaiseScale(raised, scale_)) {
+      is_mixed_ = true;
+      return Add(call, raised.coefficient, raised.scale);
+    }
     Add(call, value.coefficient, value.scale);
   }
 
@@ -246,6 +260,7 @@ uint32_t AddWhileQuick(const Vector values, Rows rows, const Vector groups) {
   uint32_t done = 0;
   if (IsConstant(groups)) {
     Group& group = *ValueAt<Group*>(groups, 0);
+    if constexpr (std::is_same_v<Group, NumericSum>) done = group.total.TryAddMany(values, rows);
     Group in_registers = group;
     while (done < rows.count && in_registers.TryAdd(value(done))) ++done;
     group = in_registers;

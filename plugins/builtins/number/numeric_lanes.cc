@@ -82,6 +82,20 @@ template <LaneOperation kOperation>
   return done;
 }
 
+[[gnu::target("avx2")]] uint32_t Sum(Column column, Rows rows, uint64_t scale, int64_t& sum) {
+  constexpr int kBits = 53;  // So that a batch cannot overflow.
+  Lanes sums{};
+  uint32_t done = 0;
+  for (; done + kLanes <= rows.count; done += kLanes) {
+    const Decimals x = LoadLanes(column, rows.ids + done);
+    const Lanes trouble = Excess(x, kBits) | (x.scales ^ scale);
+    if (_mm256_testz_si256(trouble, trouble) == 0) break;
+    sums += x.coefficients;
+  }
+  sum = static_cast<int64_t>(sums[0] + sums[1] + sums[2] + sums[3]);
+  return done;
+}
+
 // An addend. A constant is raised, in `copy`, to the scale of a value that it is to meet.
 Column Addend(const Vector& vector, const Bytes& partner, Bytes& copy) {
   const Column column{Values<Bytes>(vector), vector.row_mask};
@@ -111,7 +125,18 @@ uint32_t ComputeInLanes(LaneOperation operation, const Vector& a, const Vector& 
   return operation == LaneOperation::kAdd ? Compute<LaneOperation::kAdd>(x, y, rows, out)
                                           : Compute<LaneOperation::kSubtract>(x, y, rows, out);
 }
+
+uint32_t SumInLanes(const Vector& values, Rows rows, uint32_t scale, int64_t& sum) {
+  sum = 0;
+  if (IsConstant(values) || !__builtin_cpu_supports("avx2")) return 0;
+  return Sum({Values<Bytes>(values), kEveryRow}, rows, scale, sum);
+}
 #else
+uint32_t SumInLanes(const Vector& /*values*/, Rows /*rows*/, uint32_t /*scale*/, int64_t& sum) {
+  sum = 0;
+  return 0;
+}
+
 uint32_t ComputeInLanes(LaneOperation /*operation*/, const Vector& /*a*/, const Vector& /*b*/,
                         Rows /*rows*/, Vector& /*result*/) {
   return 0;

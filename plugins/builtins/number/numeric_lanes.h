@@ -15,6 +15,10 @@ enum class LaneOperation { kAdd, kSubtract, kMultiply };
 uint32_t ComputeInLanes(LaneOperation operation, const Vector& a, const Vector& b, Rows rows,
                         Vector& result);
 
+// Adds up the coefficients of the first of `rows`, for as long as they are of moderate size and
+// have this scale. Returns how many rows that was, which may be none.
+uint32_t SumInLanes(const Vector& values, Rows rows, uint32_t scale, int64_t& sum);
+
 }  // namespace tenon::builtins
 
 #endif  // PLUGINS_BUILTINS_NUMBER_NUMERIC_LANES_H_

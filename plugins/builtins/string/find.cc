@@ -39,14 +39,14 @@ size_t Find(std::string_view text, std::string_view part, size_t from) {
     const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
     return found == nullptr ? kNotFound : static_cast<const char*>(found) - text.data();
   }
-  // Only the places where the first and the last byte agree are compared.
+  // Only the places where the first, the middle and the last byte agree are compared.
   const size_t places = text.size() - part.size() + 1;
   const size_t count = std::min(places, kBlock);
   for (size_t next = from; next < places; next += kBlock) {
     const size_t start = std::min(next, places - count);  // The last block overlaps.
     const char* const block = text.data() + start;
-    uint32_t bits =
-        Matches(block, count, part.front()) & Matches(block + part.size() - 1, count, part.back());
+    const auto agreeing = [&](size_t i) { return Matches(block + i, count, part[i]); };
+    uint32_t bits = agreeing(0) & agreeing(part.size() / 2) & agreeing(part.size() - 1);
     for (bits >>= next - start; bits != 0; bits &= bits - 1) {
       const size_t place = next + std::countr_zero(bits);
       if (std::memcmp(text.data() + place, part.data(), part.size()) == 0) return place;

@@ -1,7 +1,4 @@
 // LIKE and ILIKE.
-#include <algorithm>
-
-#include "plugins/builtins/common/ascii.h"
 #include "plugins/builtins/common/registration.h"
 #include "plugins/builtins/string/like_pattern.h"
 #include "plugins/builtins/topics.h"
@@ -30,7 +27,7 @@ class Matcher {
   std::string_view Lowered(std::string_view text) {
     if (!IsAscii(text)) return lowered_ = Lowercase(text);
     if (lowered_.size() < text.size()) lowered_.resize(text.size());
-    std::transform(text.begin(), text.end(), lowered_.data(), ToLower);
+    ChangeAsciiCase(text, /*lower=*/true, lowered_.data());
     return {lowered_.data(), text.size()};
   }
 

@@ -32,12 +32,12 @@ bool IsAlphanumeric(int32_t code_point) {
          category == UTF8PROC_CATEGORY_NL || (code_point >= '0' && code_point <= '9');
 }
 
-template <char (*MapAscii)(char), int32_t (*Map)(int32_t)>
+template <bool kLower, int32_t (*Map)(int32_t)>
 std::string MapCase(std::string_view text) {
   std::string out;
   if (IsAscii(text)) {
-    out = text;
-    for (char& c : out) c = MapAscii(c);
+    out.resize(text.size());
+    ChangeAsciiCase(text, kLower, out.data());
   } else {
     while (!text.empty()) AppendCodePoint(out, Map(ConsumeCodePoint(text)));
   }
@@ -72,11 +72,25 @@ bool CheckText(Call& call, std::string_view bytes) {
   return true;
 }
 
-std::string Lowercase(std::string_view text) { return MapCase<ToLower, utf8proc_tolower>(text); }
+void ChangeAsciiCase(std::string_view text, bool lower, char* out) {
+  using Block [[gnu::vector_size(16)]] = uint8_t;
+  if (text.size() < sizeof(Block)) {
+    for (const char c : text) *out++ = lower ? ToLower(c) : ToUpper(c);
+    return;
+  }
+  const uint8_t first = lower ? 'A' : 'a';
+  for (size_t next = 0; next < text.size(); next += sizeof(Block)) {
+    const size_t start = std::min(next, text.size() - sizeof(Block));  // The last one overlaps.
+    const auto bytes = Load<Block>(text.data() + start);
+    Store(out + start, bytes ^ ((bytes - first < 26) & 32));
+  }
+}
 
-std::string Uppercase(std::string_view text) { return MapCase<ToUpper, UpperCodePoint>(text); }
+std::string Lowercase(std::string_view text) { return MapCase<true, utf8proc_tolower>(text); }
 
-std::string CaseFolded(std::string_view text) { return MapCase<ToLower, FoldCodePoint>(text); }
+std::string Uppercase(std::string_view text) { return MapCase<false, UpperCodePoint>(text); }
+
+std::string CaseFolded(std::string_view text) { return MapCase<true, FoldCodePoint>(text); }
 
 bool IsAssigned(std::string_view text) {
   while (!text.empty()) {

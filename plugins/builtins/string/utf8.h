@@ -24,12 +24,20 @@ inline std::string_view FirstCharacter(std::string_view text) {
 }
 
 inline bool IsAscii(std::string_view text) {
-  char bits = 0;
-  for (const char c : text) bits = static_cast<char>(bits | c);
-  return (bits & 0x80) == 0;
+  constexpr size_t kWord = sizeof(uint64_t);
+  uint64_t bits = 0;
+  if (text.size() < kWord) {
+    for (const char c : text) bits |= static_cast<uint8_t>(c);
+  } else {
+    bits = Load<uint64_t>(text.data() + text.size() - kWord);
+#pragma clang loop vectorize(disable) unroll(disable)  // Most texts are too short to gain.
+    for (size_t i = 0; i + kWord < text.size(); i += kWord) bits |= Load<uint64_t>(text.data() + i);
+  }
+  return (bits & 0x8080808080808080) == 0;
 }
 
 inline int32_t CharacterCount(std::string_view text) {
+  if (IsAscii(text)) return static_cast<int32_t>(text.size());
   int32_t count = 0;
   for (const char byte : text) count += IsContinuation(byte) ? 0 : 1;
   return count;
@@ -60,6 +68,8 @@ void AppendCodePoint(std::string& out, int32_t code_point);
 bool CheckText(Call& call, std::string_view bytes);
 
 // Map each character to one character, as the C.UTF-8 locale does.
+// Writes ASCII `text` to `out` in the other case: its capitals if `lower`, else its small letters.
+void ChangeAsciiCase(std::string_view text, bool lower, char* out);
 std::string Lowercase(std::string_view text);
 std::string Uppercase(std::string_view text);
 std::string Capitalized(std::string_view text);

@@ -139,7 +139,10 @@ void Integer::AppendDigits(std::string& out) const {
 }
 
 void Integer::AppendMagnitude(std::string& out) const {
-  if (sign() == 0) return;
+  if (fits_int128()) {
+    for (Uint128 rest = Magnitude(small_); rest != 0; rest >>= 8) out += static_cast<char>(rest);
+    return;
+  }
   const Operand value(*this);
   const size_t start = out.size();
   out.resize(start + (mpz_sizeinbase(*value, 2) + 7) / 8);
@@ -190,6 +193,9 @@ Integer operator*(const Integer& a, const Integer& b) {
 }
 
 Integer operator/(const Integer& a, const Integer& b) {
+  // A narrower division is several times quicker.
+  if (static_cast<Uint128>(a.small_ | b.small_) <= UINT32_MAX && a.fits_int128() && b.fits_int128())
+    return static_cast<uint32_t>(a.small_) / static_cast<uint32_t>(b.small_);
   if (a.fits_int128() && b.fits_int128()) return a.small_ / b.small_;
   return Integer::Compute(
       [&](mpz_ptr out) { mpz_tdiv_q(out, *Integer::Operand(a), *Integer::Operand(b)); });
