@@ -30,10 +30,12 @@ std::string SqlName(std::string_view name) {
 
 // In COPY's text format.
 void AppendField(std::string& out, std::optional<std::string_view> field) {
-  if (!field) out += "\\N";
-  for (const char c : field.value_or("")) {
-    const char escape = c == '\\' ? '\\' : c == '\n' ? 'n' : c == '\t' ? 't' : '\0';
-    escape != '\0' ? Append(out, '\\', escape) : out.push_back(c);
+  const auto is_special = [](char c) { return c == '\\' || c == '\n' || c == '\t'; };
+  const std::string_view text = field.value_or("\\N");
+  if (!field || std::none_of(text.begin(), text.end(), is_special)) return Append(out, text);
+  for (const char c : text) {
+    if (is_special(c)) out += '\\';
+    out += c == '\n' ? 'n' : c == '\t' ? 't' : c;
   }
 }
 

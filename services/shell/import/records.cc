@@ -25,8 +25,9 @@ Status ReadQuoted(TextSource& text, size_t room, std::string& field) {
       return BadFile(line, "a quote is never closed")
           .Hint("If quotes are ordinary text, use --quotes=false.");
     }
-    if (field.size() >= room) return TooLong(line);
     field += static_cast<char>(byte);
+    field += text.TakeRun('"');
+    if (field.size() > room) return TooLong(line);
   }
   return absl::OkStatus();
 }
@@ -57,8 +58,8 @@ Status ReadFields(TextSource& text, Dialect dialect, Record& record) {
       }
     }
     while (!ends_field(text.Peek())) {
-      if (field.size() >= room) return TooLong(record.line);
-      field += static_cast<char>(text.Take());
+      field += text.TakeRun(dialect.delimiter);
+      if (field.size() > room) return TooLong(record.line);
     }
     room -= field.size();
     record.fields.emplace_back(quoted || !field.empty() ? std::optional(std::move(field))

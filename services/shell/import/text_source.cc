@@ -1,5 +1,6 @@
 #include "services/shell/import/text_source.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <string>
@@ -23,6 +24,12 @@ size_t ReadChunk(std::istream& file, std::string& buffer) {
   file.read(buffer.data() + kept, kChunkBytes);
   buffer.resize(kept + file.gcount());
   return file.gcount();
+}
+
+bool IsAscii(std::string_view bytes) {
+  unsigned char all = 0;
+  for (const char byte : bytes) all |= byte;
+  return all < 0x80;
 }
 
 // The first lines with a well-formed UTF-8 sequence and with a byte that is part of none, or 0.
@@ -58,7 +65,11 @@ StatusOr<std::string> DetectEncoding(std::istream& file) {
     return zero % 2 == 0 ? "UTF-16BE" : "UTF-16LE";
   Utf8Evidence evidence;
   do {
-    for (const char byte : chunk) evidence.Add(byte);
+    if (evidence.missing == 0 && IsAscii(chunk)) {
+      evidence.line += std::count(chunk.begin(), chunk.end(), '\n');
+    } else {
+      for (const char byte : chunk) evidence.Add(byte);
+    }
     chunk.clear();
   } while (ReadChunk(file, chunk) > 0);
   evidence.Add('\n');
@@ -84,7 +95,20 @@ TextSource::~TextSource() {
   if (converter_) iconv_close(*converter_);
 }
 
-void TextSource::Decode() {
+std::string_view TextSource::TakeRun(char stop) {
+  if (Peek() == kEnd) return {};
+  const std::string_view rest = std::string_view(text_).substr(at_);
+  const auto ends_run = [stop](char byte) { return byte == stop || byte == '\n'; };
+  const std::string_view run(rest.begin(), std::find_if(rest.begin(), rest.end(), ends_run));
+  at_ += run.size();
+  return run;
+}
+
+void TextSource::Convert() {
+  if (encoding_ == "UTF-8" && IsAscii(raw_)) {
+    text_.swap(raw_);
+    return raw_.clear();
+  }
   text_.resize(4 * raw_.size());
   char* in = raw_.data();
   char* out = text_.data();
@@ -95,7 +119,13 @@ void TextSource::Decode() {
                  errno == EILSEQ;
   raw_.erase(0, raw_.size() - in_left);
   text_.resize(text_.size() - out_left);
+}
 
+void TextSource::Decode() {
+  Convert();
+  if (!after_return_ && text_.find('\r') == std::string::npos &&
+      text_.find('\0') == std::string::npos)
+    return;
   size_t size = 0;
   for (const char byte : text_) {
     if (byte == '\0') {

@@ -9,6 +9,7 @@
 #include <istream>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/base/status.h"
 
@@ -48,12 +49,17 @@ class TextSource {
   }
   bool Skip(char byte) { return Peek() == static_cast<unsigned char>(byte) && Take() != kEnd; }
 
+  // Some of the bytes before the next `stop` or line end, valid until the next call. There is at
+  // least one unless Peek gives one of those, or kEnd.
+  std::string_view TakeRun(char stop);
+
   int64_t line() const { return line_; }
   int64_t bytes_read() const { return bytes_read_; }
   const Status& status() const { return status_; }
 
  private:
   bool Fill();
+  void Convert();
   void Decode();
 
   std::istream& file_;

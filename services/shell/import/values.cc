@@ -1,5 +1,6 @@
 #include "services/shell/import/values.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <string>
@@ -29,7 +30,7 @@ std::string_view TakeWhile(std::string_view& text, Predicate matches) {
 
 // Takes one of `set`, and gives it or NUL.
 char TakeOne(std::string_view& text, std::string_view set) {
-  if (text.empty() || set.find(text[0]) == std::string_view::npos) return '\0';
+  if (text.empty() || std::count(set.begin(), set.end(), text[0]) == 0) return '\0';
   return std::exchange(text, text.substr(1))[0];
 }
 
@@ -137,8 +138,10 @@ Readings ReadTruth(std::string_view value) {
 
 Readings ReadNumber(std::string_view value) {
   if (value.empty() || value.size() > kMaxValueBytes) return {};
+  if (value.size() <= kMaxIntegerDigits && std::all_of(value.begin(), value.end(), IsDigit))
+    return {{std::string(value), std::string(value)}, 0, value.size() > 1 && value[0] == '0'};
   std::string plain;
-  if (!std::all_of(value.begin(), value.end(), absl::ascii_isascii)) {
+  if (!std::all_of(value.begin(), value.end(), [](char c) { return absl::ascii_isascii(c); })) {
     // The minus sign, and the no-break spaces and the apostrophe that typesetting puts in numbers.
     plain =
         absl::StrReplaceAll({value.data(), value.size()},
