@@ -8,6 +8,7 @@
 #include "core/commands/vacuum/check.h"
 #include "core/engine/local_session.h"
 #include "core/engine/open_database.h"
+#include "core/engine/server_metrics.h"
 #include "core/engine/session_functions.h"
 #include "core/engine/statements.h"
 #include "core/storage/storage.h"
@@ -22,7 +23,7 @@ StorageOptions StorageOptionsFor(const std::string& directory, const SettingValu
   options.buffer_pool_bytes = static_cast<size_t>(settings.shared_buffers_pages) * 8192;
   options.max_wal_bytes = static_cast<uint64_t>(settings.max_wal_size_mb) << 20;
   options.checkpoint_timeout = std::chrono::seconds(settings.checkpoint_timeout_s);
-  options.wal_writer_delay = std::chrono::milliseconds(settings.bgwriter_delay_ms);
+  options.wal_writer_delay = std::chrono::milliseconds(settings.wal_writer_delay_ms);
   options.max_open_files = settings.max_files_per_process;
   options.fsync = settings.fsync;
   options.log = [](std::string_view line) { LogInfo(line); };
@@ -45,16 +46,49 @@ StatusOr<std::unique_ptr<Database>> OpenDatabase(
   return engine;
 }
 
-StatusOr<std::vector<std::string>> Database::Check(const std::string& data_dir) {
-  return CheckDataDirectory(StorageOptionsFor(data_dir, Settings()));
+StatusOr<ClockedDatabase> OpenDatabase(const DatabaseOptions& options, Clock& clock) {
+  auto engine = std::make_unique<Engine>(options.plugin_dir, &clock);
+  RETURN_IF_ERROR(engine->Start(options, [](StorageOptions&) {}));
+  TimeoutManager& timeouts = engine->timeouts();
+  return ClockedDatabase{std::move(engine), timeouts};
 }
 
-Engine::Engine(const std::string& plugin_dir)
+StatusOr<std::vector<std::string>> Database::Check(DatabaseOptions options) {
+  ASSIGN_OR_RETURN(std::vector<std::string> faults,
+                   CheckDataDirectory(StorageOptionsFor(options.data_dir, Settings())));
+  if (!faults.empty()) return faults;
+  options.settings.emplace_back("autovacuum", "off");
+  Engine engine(options.plugin_dir);
+  RETURN_IF_ERROR(engine.Start(options, [](StorageOptions&) {}));
+  std::vector<Ref<SqlDatabase>> databases;
+  Status status = engine.RunInBackground(kNoOid, [&](SessionContext& session) {
+    databases = session.catalog().List<SqlDatabase>();
+    return OkStatus();
+  });
+  for (const Ref<SqlDatabase>& database : databases) {
+    status.Update(engine.RunInBackground(
+        database->oid, [&](SessionContext& session) { return CheckIndexes(session, faults); }));
+  }
+  status.Update(engine.Close());
+  RETURN_IF_ERROR(status);
+  return faults;
+}
+
+Engine::Engine(const std::string& plugin_dir, Clock* clock)
     : server_context_{.registry = &registry_,
                       .indexes = &indexes_,
                       .resolver = &PluginHost::Resolver(),
                       .timeouts = &timeouts_},
-      plugins_(server_context_, registry_, indexes_, setting_registry_, plugin_dir) {}
+      plugins_(server_context_, registry_, indexes_, setting_registry_, plugin_dir,
+               [this](const PluginOffer& offer) {
+                 return RunInBackground(kNoOid, [&](SessionContext& session) {
+                   return AdmitPlugin(session.catalog(), offer);
+                 });
+               }),
+      timeouts_(clock != nullptr ? TimeoutManager(*clock) : TimeoutManager()) {
+  server_context_.maintenance = &plugins_.hooks();
+  server_context_.inspector = this;
+}
 
 Engine::~Engine() { plugins_.hooks().StopWorkers(); }
 
@@ -70,11 +104,12 @@ Status Engine::Start(const DatabaseOptions& options,
   adjust_storage(storage);
   ASSIGN_OR_RETURN(store_, DataStore::Open(std::move(storage)));
   server_context_.store = store_.get();
-  RETURN_IF_ERROR(LoadPlugins());
   ASSIGN_OR_RETURN(catalog_, Catalog::Open(*store_, registry_));
+  RETURN_IF_ERROR(LoadPlugins());
   RETURN_IF_ERROR(RunInBackground(kNoOid, [&](SessionContext& session) {
     for (const Ref<Extension>& extension : session.catalog().List<Extension>()) {
-      LogIfError(plugins_.Load(extension->name), Cat("loading the extension ", extension->name));
+      if (registry_.HasPlugin(extension->name)) continue;
+      LogWarning("the plugin of extension ", Quoted(extension->name), " is not loaded");
     }
     return OkStatus();
   }));
@@ -96,7 +131,11 @@ Status Engine::Close() {
   sessions_->Close();
   autovacuum_.reset();
   plugins_.hooks().StopWorkers();
-  Status status = catalog_->Close();
+  Status status = RunInBackground(kNoOid, [&](SessionContext& session) {
+    plugins_.hooks().ServerStopping(session);
+    return OkStatus();
+  });
+  status.Update(catalog_->Close());
   status.Update(store_->Close());
   return status;
 }
@@ -168,38 +207,13 @@ Status Engine::Backup(Session& session, const std::string& directory) {
   });
 }
 
-StatusOr<std::vector<MetricSample>> Engine::Metrics(Session& session) {
-  const StorageStatistics storage = store_->storage().statistics();
-  const PlanCache::Statistics plans = plan_cache_->statistics();
-  const std::pair<const char*, uint64_t> figures[] = {
-      {"sessions", sessions_->size()},
-      {"deadlocks_total", store_->transactions().deadlock_count()},
-      {"buffer_pool_pages", storage.pool_pages},
-      {"buffer_pool_cached_pages", storage.cached_pages},
-      {"buffer_pool_dirty_pages", storage.dirty_pages},
-      {"buffer_pool_reads_total", storage.page_reads},
-      {"buffer_pool_writes_total", storage.page_writes},
-      {"buffer_pool_evictions_total", storage.evictions},
-      {"wal_records_total", storage.wal_records},
-      {"wal_page_images_total", storage.wal_page_images},
-      {"wal_bytes_total", storage.wal_bytes},
-      {"wal_syncs_total", storage.wal_syncs},
-      {"checkpoints_total", storage.checkpoints},
-      {"plan_cache_plans", plans.plans},
-      {"plan_cache_lookups_total", plans.lookups},
-      {"plan_cache_additions_total", plans.additions},
-  };
-  std::vector<MetricSample> samples;
-  for (const auto& [name, value] : figures)
-    samples.push_back({Cat("tenon_", name), {}, static_cast<double>(value)});
-  RETURN_IF_ERROR(Local(session).RunAlone([&](SessionContext& context) -> Status {
-    context.catalog().Refresh();
-    ASSIGN_OR_RETURN(std::vector<PluginMetric> metrics, plugins_.hooks().CollectMetrics(context));
-    for (PluginMetric& metric : metrics)
-      samples.push_back({std::move(metric.name), std::move(metric.labels), metric.value});
-    return OkStatus();
+StatusOr<MetricSamples> Engine::Metrics(Session& session, const MetricFilter& filter) {
+  MetricSelection selection(filter);
+  RETURN_IF_ERROR(AddServerMetrics(*this, selection));
+  RETURN_IF_ERROR(Local(session).RunAlone([&](SessionContext& context) {
+    return plugins_.hooks().CollectMetrics(context, selection);
   }));
-  return samples;
+  return selection.Take();
 }
 
 }  // namespace tenon

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/catalog/plugin_use.h"
 #include "core/heap/store.h"
 #include "core/index/callbacks.h"
 #include "core/runtime/type_operations.h"
@@ -19,6 +20,9 @@ OpenIndex::OpenIndex(SessionContext& context, Ref<Index> index, const IndexMetho
 OpenIndex::~OpenIndex() = default;
 
 StatusOr<std::unique_ptr<OpenIndex>> OpenIndex::Open(SessionContext& session, Ref<Index> index) {
+  if (session.has_catalog() && !session.indexes().FindMethod(index->method).ok()) {
+    RETURN_IF_ERROR(BlameMissingIndexCode(session.catalog(), index->method));
+  }
   ASSIGN_OR_RETURN(const IndexMethod* method, session.indexes().FindMethod(index->method));
   if (index->method_version != method->format_version) {
     return SqlError(sqlstate::kObjectNotInPrerequisiteState, "index ", Quoted(index->name),
@@ -32,9 +36,12 @@ StatusOr<std::unique_ptr<OpenIndex>> OpenIndex::Open(SessionContext& session, Re
   for (const IndexKey& key : index->keys) {
     const OperatorClass* found = session.indexes().FindClass(index->method, key.operator_class);
     if (found == nullptr && !open->has_key_bytes()) {
+      if (session.has_catalog()) {
+        RETURN_IF_ERROR(
+            BlameMissingIndexCode(session.catalog(), index->method, key.operator_class));
+      }
       return SqlError(sqlstate::kUndefinedObject, "operator class ", Quoted(key.operator_class),
-                      " does not exist for access method ", Quoted(index->method))
-          .Hint("The plugin that provides it may not be loaded.");
+                      " does not exist for access method ", Quoted(index->method));
     }
     open->columns_.push_back({key.type.oid, key.type.typmod, found});
   }

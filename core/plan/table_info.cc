@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/heap/heap.h"
 #include "core/heap/store.h"
 #include "core/plan/fold.h"
@@ -111,7 +112,12 @@ void AddIndex(PlanContext& context, const Table& table, const Ref<Index>& index,
   const StatusOr<const IndexMethod*> method = session.indexes().FindMethod(index->method);
   if (!method.ok() || (*method)->format_version != index->method_version) return;
   IndexInfo entry{.index = index, .method = *method};
+  if (!RequirePlugins(session.catalog(), index->predicate.uses).ok()) return;
+  for (const Column& column : index->columns) {
+    if (session.catalog().FindType(column.type.oid) == nullptr) return;
+  }
   for (const IndexKey& key : index->keys) {
+    if (!RequirePlugins(session.catalog(), key.expression.uses).ok()) return;
     entry.keys.push_back(BindKeyPart(context, table, key, info.by_position));
     if (entry.keys.back() == nullptr) return;
     const bool needs_class = !entry.method->Has(TENON_INDEX_KEY_BYTES);

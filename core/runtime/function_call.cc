@@ -45,9 +45,13 @@ bool IsOversizeBatch(const Status& status) {
 FunctionCall::FunctionCall(SessionContext& session, CallSite site)
     : session_(session), site_(std::move(site)) {
   for (const TypeRef& arg : site_.args) arg_types_.push_back(arg.oid);
-  abi_site_ = {sizeof abi_site_,  site_.flags,      static_cast<uint32_t>(arg_types_.size()),
-               arg_types_.data(), site_.result.oid, site_.result.typmod,
-               site_.data};
+  abi_site_ = {.size = sizeof abi_site_,
+               .flags = site_.flags,
+               .arg_count = static_cast<uint32_t>(arg_types_.size()),
+               .arg_types = arg_types_.data(),
+               .result_type = site_.result.oid,
+               .result_typmod = site_.result.typmod,
+               .data = site_.data};
 }
 
 FunctionCall::~FunctionCall() {
@@ -181,7 +185,7 @@ bool FunctionCall::SetResult(Vector& result, uint32_t row, std::string_view raw)
 
 Status VectorCall::Run(const Vector* const* args, Rows rows) {
   result_.ClearNulls();
-  tenon_row_errors errors{};
+  tenon_row_errors errors{.size = sizeof errors};
   const tenon_status status = call_->Invoke(args, rows, result_, errors);
   failed_row_ = errors.failed_row;
   return call_->session().ToStatus(status);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/catalog/catalog_view.h"
+#include "core/catalog/plugin_use.h"
 #include "core/catalog/registry.h"
 #include "tenon/array.h"
 
@@ -113,6 +114,7 @@ constexpr OperationInfo kOperations[] = {
     {&tenon_type::send, kByteaType, false, "no binary output function available for type "},
     {&tenon_type::key, kByteaType, false, "could not identify a comparison function for type "},
     {&tenon_type::from_key, kByteaType, true, "a key cannot be turned into a value of type "},
+    {&tenon_type::hash, kInt8Type, false, "could not identify an extended hash function for type "},
 };
 
 Ref<Type> FindType(SessionContext& session, Oid oid) {
@@ -131,8 +133,8 @@ bool HasTypmodCall(SessionContext& session, const Type& type, int32_t typmod) {
 
 StatusOr<Ref<Type>> RequireType(SessionContext& session, Oid oid) {
   if (Ref<Type> type = FindType(session, oid)) return type;
-  return SqlError(sqlstate::kUndefinedObject, "type with OID ", oid, " does not exist")
-      .Hint("The plugin that provides it may not be loaded.");
+  if (session.has_catalog()) RETURN_IF_ERROR(BlameMissingType(session.catalog(), oid));
+  return SqlError(sqlstate::kUndefinedObject, "type with OID ", oid, " does not exist");
 }
 
 const TypeBehavior* BehaviorOf(SessionContext& session, const Type& type) {
@@ -194,10 +196,11 @@ StatusOr<CallPtr> OpenBareTypeCall(SessionContext& session, TypeOperation operat
                     info.missing, found->sql_name.empty() ? found->name : found->sql_name);
   }
   type = found->kind == TypeKind::kDomain ? found->base : found->ref(type.typmod);
-  return FunctionCall::Open(session, behavior->*info.kernel,
-                            {.args = {info.makes_value ? info.other_side : type},
-                             .result = info.makes_value ? type : info.other_side,
-                             .data = behavior->data});
+  CallSite site{.args = {info.makes_value ? info.other_side : type},
+                .result = info.makes_value ? type : info.other_side,
+                .data = behavior->data};
+  if (operation == TypeOperation::kHash) site.args.push_back(kInt8Type);
+  return FunctionCall::Open(session, behavior->*info.kernel, std::move(site));
 }
 
 StatusOr<CallPtr> OpenTypeCall(SessionContext& session, TypeOperation operation, TypeRef type) {
@@ -259,6 +262,7 @@ KeyTraits KeyTraitsOf(SessionContext& session, Oid type) {
   if (found->kind == TypeKind::kEnum) Append(traits.family, " ", found->oid);
   traits.bitwise_equal =
       found->kind == TypeKind::kEnum || (behavior->flags & TENON_TYPE_BITWISE_EQUAL) != 0;
+  traits.bitwise_equal_in_typmod = (behavior->flags & TENON_TYPE_BITWISE_EQUAL_IN_TYPMOD) != 0;
   traits.key_length = behavior->key_length;
   traits.lossless = behavior->from_key.run != nullptr && behavior->key_length != nullptr;
   return traits;

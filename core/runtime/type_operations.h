@@ -18,6 +18,7 @@ enum class TypeOperation : uint8_t {
   kSend = TENON_OP_SEND,
   kKey = TENON_OP_KEY,
   kFromKey = TENON_OP_FROM_KEY,
+  kHash = TENON_OP_HASH,  // (T, seed int8) -> int8.
 };
 
 // 42704 if there is none, as when its plugin is not loaded.
@@ -52,7 +53,8 @@ StatusOr<std::string> KeyOf(SessionContext& session, TypeRef type, const Value& 
 struct KeyTraits {
   bool has_key = false;        // It can be sorted, grouped and indexed: its elements or fields too.
   bool bitwise_equal = false;  // Equal values have the same stored form.
-  bool lossless = false;       // kFromKey works, and so does `key_length`.
+  bool bitwise_equal_in_typmod = false;  // Those of one typmod have.
+  bool lossless = false;                 // kFromKey works, and so does `key_length`.
   size_t (*key_length)(const char* bytes, size_t available) = nullptr;
   std::string family;  // Keys of one family compare with each other.
 };

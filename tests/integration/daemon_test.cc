@@ -48,8 +48,7 @@ TEST(Daemon, NamesWhatKeepsItFromStarting) {
               AllOf(HasSubstr(first.data_dir().string()), HasSubstr("in use")));
   EXPECT_THAT(Refusal(second, {"--set=nonesuch=1"}), HasSubstr("nonesuch"));
   EXPECT_THAT(Refusal(second, {"--auth=open"}), HasSubstr("--auth"));
-  WriteFile(second.plugin_dir() / "broken.so", "not a library");
-  EXPECT_THAT(Refusal(second), HasSubstr("broken"));
+  EXPECT_THAT(Refusal(second, {"--plugin_dir=/nonesuch"}), HasSubstr("/nonesuch"));
 }
 
 TEST(Daemon, TakesSettingsFromTheCommandLineAndTheStartupPacket) {

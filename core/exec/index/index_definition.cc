@@ -1,4 +1,5 @@
 // ResolveIndexDefinition: what a method can do, and which operator class serves a type.
+#include "core/catalog/plugin_use.h"
 #include "core/catalog/registry.h"
 #include "core/exec/index/index_commands.h"
 #include "core/index/index_registry.h"
@@ -66,6 +67,7 @@ Status ResolveClass(SessionContext& session, const IndexMethod& method, IndexKey
     return SqlError(sqlstate::kDatatypeMismatch, "operator class ", Quoted(key.operator_class),
                     " does not accept data type ", type_name);
   }
+  RETURN_IF_ERROR(BlameMissingIndexCode(session.catalog(), method.name, key.operator_class));
   return SqlError(sqlstate::kUndefinedObject, "operator class ", Quoted(key.operator_class),
                   " does not exist for access method ", Quoted(method.name));
 }
@@ -86,6 +88,13 @@ const char* FindUnsupported(const IndexMethod& method, const Index& index) {
 }  // namespace
 
 Status ResolveIndexDefinition(SessionContext& session, Index& index) {
+  if (!session.indexes().FindMethod(index.method).ok()) {
+    RETURN_IF_ERROR(BlameMissingIndexCode(session.catalog(), index.method));
+    // PostgreSQL's other methods, which no bundled plugin supplies.
+    if (index.method == "gist" || index.method == "spgist" || index.method == "brin") {
+      return NotSupported(Cat("the index method ", index.method));
+    }
+  }
   ASSIGN_OR_RETURN(const IndexMethod* method, session.indexes().FindMethod(index.method));
   if (const char* feature = FindUnsupported(*method, index)) {
     return SqlError(sqlstate::kFeatureNotSupported, "access method ", Quoted(index.method),

@@ -9,7 +9,8 @@
 namespace tenon {
 namespace {
 
-constexpr uint8_t kEffects = Expr::kIsStable | Expr::kIsVolatile | Expr::kCanFail;
+constexpr uint8_t kEffects =
+    Expr::kIsStable | Expr::kIsVolatile | Expr::kCanFail | Expr::kIsParallelUnsafe;
 
 uint64_t Mix(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15;
@@ -29,6 +30,7 @@ uint8_t OwnTraits(const Expr& expr) {
       const bool safe = function.Has(TENON_FN_NEVER_FAILS) || function.is_relabel();
       return (function.Has(TENON_FN_STABLE) ? Expr::kIsStable : 0) |
              (function.Has(TENON_FN_VOLATILE) ? Expr::kIsVolatile : 0) |
+             (function.Has(TENON_FN_PARALLEL_UNSAFE) ? Expr::kIsParallelUnsafe : 0) |
              (safe ? 0 : Expr::kCanFail);
     }
     case ExprKind::kAssert:
@@ -40,7 +42,7 @@ uint8_t OwnTraits(const Expr& expr) {
       const Subquery& subquery = *expr.subquery;
       const uint8_t inside = TraitsOf(*subquery.plan) | (subquery.test ? subquery.test->traits : 0);
       return Expr::kHasSubqueries | Expr::kIsStable | Expr::kCanFail |
-             (inside & (Expr::kIsVolatile | Expr::kHasParameters));
+             (inside & (Expr::kIsVolatile | Expr::kHasParameters | Expr::kIsParallelUnsafe));
     }
     default:
       return 0;

@@ -50,7 +50,7 @@ class CompiledProgram final : public Program {
     for (const ProgramInputs::FromBatch& link : inputs_.from_batch) {
       inputs_.vectors[link.input] = columns[link.column];
     }
-    tenon_program_result result;
+    tenon_program_result result{.size = sizeof result};
     const tenon_status status = evaluator_->run(program_, inputs_.vectors.data(), rows, &result);
     output = {{result.outputs, output_count_}, result.rows};
     failed_row_ = result.failed_row;
