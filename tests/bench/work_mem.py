@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from footprint import MB, report, running, value
+from footprint import MB, Daemon, report, running, value
 
 ROW_BYTES = 100  # Of the values in a row of `wide`.
 NARROW_ROW_BYTES = 16
@@ -37,6 +37,14 @@ def workloads(wide: int, narrow: int) -> dict[str, tuple[str, int]]:
     }
 
 
+def wait_until_steady(daemon: Daemon) -> None:
+    """After a scan, background work goes on touching memory of the pool for a moment."""
+    last = 0.0
+    while (now := daemon.memory_mb("VmRSS")) > last + 0.5:
+        last = now
+        time.sleep(1.5)
+
+
 def measure(args: argparse.Namespace, home: Path) -> bool:
     input_bytes = INPUT_MULTIPLE * args.work_mem_mb * MB
     wide, narrow = input_bytes // ROW_BYTES, input_bytes // NARROW_ROW_BYTES
@@ -55,6 +63,7 @@ def measure(args: argparse.Namespace, home: Path) -> bool:
         with running(args, home, settings) as daemon, daemon.connect() as db:
             db.execute("SET enable_mergejoin = off")
             db.execute("SELECT max(id) FROM wide; SELECT max(id) FROM narrow")
+            wait_until_steady(daemon)
             Path(f"/proc/{daemon.process.pid}/clear_refs").write_text("5")  # Resets the peak.
             before, started = daemon.memory_mb("VmRSS"), time.perf_counter()
             answer = value(db, query)
