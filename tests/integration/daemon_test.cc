@@ -28,8 +28,9 @@ TEST(Daemon, StopsCleanlyWithAClientInATransaction) {
   client.Ask("BEGIN; CREATE TEMP TABLE scratch (n int); INSERT INTO t VALUES (2)");
   EXPECT_EQ(server.Stop(SIGTERM), 0) << server.log();
 
-  const ProgramResult check = RunProgram(
-      {BuiltFile("services/daemon/tenond"), "--check", "--data_dir=" + server.data_dir().string()});
+  const ProgramResult check = RunProgram({BuiltFile("services/daemon/tenond"), "--check",
+                                          "--data_dir=" + server.data_dir().string(),
+                                          "--plugin_dir=" + server.plugin_dir().string()});
   EXPECT_EQ(check.exit_code, 0) << check.out << check.err;
   ASSERT_OK(server.Start());
   EXPECT_EQ(PgConnection(server.dsn()).Ask("SELECT n FROM t"), "1");
