@@ -40,7 +40,14 @@ decimal::DecimalOr Calculate(Op op, const decimal::Decimal& a, const decimal::De
 bool Evaluator::Load(Call& call, std::string_view text) {
   if (source_ == text) return true;
   source_.reset();
-  if (const Fault fault = ParsePath(text, path_)) return calendar::Report(call, fault);
+  if (const Fault fault = ParsePath(text, path_)) {
+    if (call.Caught()) return false;
+    const std::string_view before = text.substr(0, path_.fault_offset);
+    const auto starts_character = [](char c) { return (c & 0xc0) != 0x80; };
+    return call.Abort(fault.sqlstate, fault.Text(),
+                      Cat("jsonpath, character ",
+                          1 + std::count_if(before.begin(), before.end(), starts_character), '.'));
+  }
   if (!regexes_.Compile(call, path_)) return false;
   source_ = text;
   return true;

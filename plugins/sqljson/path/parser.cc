@@ -25,7 +25,7 @@ std::string NumberBytes(const decimal::Decimal& number) {
 // After the first fault the input seems to have ended, so every rule returns soon.
 class Parser {
  public:
-  Parser(std::string_view text, Path& path) : rest_(text), path_(path) {}
+  Parser(std::string_view text, Path& path) : text_(text), rest_(text), path_(path) {}
 
   Fault Run() {
     Advance();
@@ -41,14 +41,25 @@ class Parser {
 
  private:
   void Fail(const Fault& fault) {
-    if (!fault_) fault_ = fault;
+    if (!fault_) {
+      fault_ = fault;
+      path_.fault_offset = token_offset_;
+    }
     rest_ = {};
     token_ = {};
   }
   void Require(bool condition) {
     if (!condition) Fail(PathSyntaxError(token_.source));
   }
+  // Reported only if the syntax is otherwise right.
+  void Misplace(const char* message, size_t offset) {
+    if (fault_) return;
+    misplaced_ = {sqlstate::kSyntaxError, message};
+    path_.fault_offset = offset;
+  }
   void Advance() {
+    token_offset_ =
+        std::min(text_.find_first_not_of(" \t\r\n\f", text_.size() - rest_.size()), text_.size());
     if (const Fault fault = TakePathToken(rest_, token_)) Fail(fault);
   }
   bool TakeIf(bool matches) {
@@ -217,14 +228,13 @@ class Parser {
                                                          : "false")))
         return Literal(Json::Of(kind).bytes());
     }
+    const size_t offset = token_offset_;
     if (TakeMark("@")) {
-      if (filters_ == 0)
-        misplaced_ = {sqlstate::kSyntaxError, "@ is not allowed in root expressions"};
+      if (filters_ == 0) Misplace("@ is not allowed in root expressions", offset);
       return Make(Op::kCurrent);
     }
     if (TakeWord("last")) {
-      if (subscripts_ == 0)
-        misplaced_ = {sqlstate::kSyntaxError, "LAST is allowed only in array subscripts"};
+      if (subscripts_ == 0) Misplace("LAST is allowed only in array subscripts", offset);
       return Make(Op::kLast);
     }
     Require(TakeMark("$"));
@@ -311,9 +321,11 @@ class Parser {
     return step;
   }
 
+  const std::string_view text_;
   std::string_view rest_;
   Path& path_;
   PathToken token_;
+  size_t token_offset_ = 0;
   Fault fault_;
   Fault misplaced_;
   int depth_ = 0;
@@ -325,6 +337,7 @@ class Parser {
 
 Fault ParsePath(std::string_view text, Path& path) {
   path.steps.clear();
+  path.fault_offset = 0;
   if (text.size() > kMaxPathBytes)
     return {sqlstate::kProgramLimitExceeded, "jsonpath is longer than 1 MiB"};
   return Parser(text, path).Run();

@@ -111,6 +111,7 @@ struct Path {
   bool lax = true;
   const Step* first = nullptr;
   std::deque<Step> steps;
+  size_t fault_offset = 0;  // If the text was bad: where the token at fault starts.
 };
 
 // A fault's subject points into `text`. Regular expressions are not looked into.

@@ -24,6 +24,17 @@ std::string Repeat(std::string_view text, int count) {
   return out;
 }
 
+TEST(Path, AFaultHasItsPlace) {
+  for (const auto& [text, offset] : {std::pair(R"($.a."x\u00")", 4U),
+                                     {"$.a +  last", 7U},
+                                     {"$ ? (@ ==", 9U},
+                                     {"$[1 2] + @", 4U}}) {
+    Path path;
+    EXPECT_TRUE(ParsePath(text, path)) << text;
+    EXPECT_EQ(path.fault_offset, offset) << text;
+  }
+}
+
 TEST(Path, PrintsCanonicalTextThatIsAFixedPoint) {
   constexpr std::string_view kCases[][2] = {
       {"LAX $.a /* note */ [0 to last, 0x1F].**{2}", R"($."a"[0 to last,31].**{2})"},
