@@ -19,7 +19,6 @@ enum class ByteaOutput : uint8_t { kHex, kEscape };
 enum class IntervalStyleSetting : uint8_t { kPostgres, kPostgresVerbose, kSqlStandard, kIso8601 };
 enum class ConstraintExclusion : uint8_t { kOff, kOn, kPartition };
 enum class PlanCacheMode : uint8_t { kAuto, kForceGeneric, kForceCustom };
-enum class HugePages : uint8_t { kOff, kOn, kTry };
 enum class MessageLevel : uint8_t { kDebug, kLog, kNotice, kWarning, kError };
 
 struct SettingValues {
@@ -40,6 +39,7 @@ struct SettingValues {
   int64_t idle_session_timeout_ms;
   int64_t deadlock_timeout_ms;
   int64_t authentication_timeout_s;
+  int64_t client_poll_us;
 
   // Execution.
   int64_t batch_size;  // tenon.batch_size: the most rows in a batch, 1 to kBatchRows.
@@ -95,17 +95,11 @@ struct SettingValues {
 
   // Storage.
   int64_t shared_buffers_pages;
-  HugePages huge_pages;
-  int64_t wal_buffers_pages;
   int64_t max_wal_size_mb;
-  int64_t min_wal_size_mb;
   int64_t checkpoint_timeout_s;
-  double checkpoint_completion_target;
-  int64_t bgwriter_delay_ms;
+  int64_t wal_writer_delay_ms;
   int64_t max_files_per_process;
-  int64_t temp_file_limit_kb;  // -1 is none.
   bool fsync;
-  bool full_page_writes;
   int64_t max_connections;
 
   // Background vacuum and analyze.

@@ -329,6 +329,7 @@ StatusOr<std::string> CreateTableAs(Ddl& ddl, const ast::CreateTableAs& statemen
   if (statement.with_data) {
     RETURN_IF_ERROR(
         ddl.host->Run(*statement.query, [&](const Batch& batch) { return filler->Add(batch); }));
+    ddl.session.counters().For(table.oid)->Touch().rows_inserted += filler->row_count();
   }
   RETURN_IF_ERROR(ddl.catalog.Put(std::move(table)));
   const bool counts = statement.with_data || statement.query->kind == ast::StatementKind::kExecute;

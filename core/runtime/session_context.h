@@ -23,9 +23,19 @@ class CatalogView;
 class IndexRegistry;
 class Registry;
 class DataStore;
+class ServerInspector;
+class SessionContext;
 class TimeoutManager;
 class Transaction;
 class WorkerPool;
+
+// Is told of each table that has been vacuumed or analyzed. Thread-safe.
+class MaintenanceListener {
+ public:
+  enum class Kind : uint8_t { kVacuum, kAnalyze };
+  virtual ~MaintenanceListener() = default;
+  virtual void MaintenanceEnded(SessionContext& session, Oid table, Kind kind) const = 0;
+};
 
 // What all sessions share. It outlives them.
 struct ServerContext {
@@ -35,6 +45,8 @@ struct ServerContext {
   WorkerPool* workers = nullptr;
   const CallResolver* resolver = nullptr;
   TimeoutManager* timeouts = nullptr;
+  const MaintenanceListener* maintenance = nullptr;  // May be null.
+  const ServerInspector* inspector = nullptr;        // May be null.
 };
 
 // The present moment as a timestamptz.

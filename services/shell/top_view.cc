@@ -209,11 +209,10 @@ void TopView::AddServerLines(size_t width, std::vector<TopLine>& lines) const {
   };
   const double in_transaction =
       server["idle in transaction"].value + server["idle in transaction (aborted)"].value;
-  lines.push_back(
-      {Cat("Sessions ", Compact(server["sessions"].value), ": ", Compact(server["active"].value),
-           " active, ", Compact(in_transaction), " idle in transaction, ",
-           Compact(server["awaited"].value), " blocked.  Pool ", percent("cached"), "% full, ",
-           percent("dirty"), "% dirty.")});
+  lines.push_back({Cat("Sessions ", Compact(server["sessions"].value), ": ",
+                       Compact(server["active"].value), " active, ", Compact(in_transaction),
+                       " in transaction, ", Compact(server["awaited"].value), " blocked.  Pool ",
+                       percent("cached"), "% full, ", percent("dirty"), "% dirty.")});
   lines.push_back(
       {absl::StrFormat("%-14s%9s%9s  RECENT", "SERVER", "TOTAL", "PER S"), /*is_heading=*/true});
   const size_t taken = kTitleWidth + 2 * kNumberWidth + 2;

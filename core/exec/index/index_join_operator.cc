@@ -110,7 +110,7 @@ class IndexJoin final : public Operator {
       key_columns.push_back(index_->layout().keys()[condition.key]);
       key_columns.back().type = arguments.back()->type;
     }
-    NoteTraits(arguments);
+    NoteTraits(builder, arguments);
     ASSIGN_OR_RETURN(key_program_, builder.Compile(node_.input(0).output, {}, arguments));
     ASSIGN_OR_RETURN(encoder_, KeyEncoder::Open(session_, key_columns));
     return OkStatus();
@@ -120,7 +120,7 @@ class IndexJoin final : public Operator {
     const std::vector<ColumnRef>& outer_columns = node_.input(0).output;
     ExprList conditions = inner_.conditions;
     conditions.insert(conditions.end(), node_.conditions.begin(), node_.conditions.end());
-    NoteTraits(conditions);
+    NoteTraits(builder, conditions);
 
     // A pair has the inner columns, and the outer ones that are read from it.
     std::vector<ColumnRef> columns = ColumnsOf(inner_);
@@ -160,11 +160,9 @@ class IndexJoin final : public Operator {
     return OkStatus();
   }
 
-  void NoteTraits(const ExprList& exprs) {
-    for (const ExprPtr& expr : exprs) {
-      can_fork_ &= !expr->Has(Expr::kIsVolatile | Expr::kHasSubqueries);
-      pair_by_pair_ |= expr->Has(Expr::kIsVolatile);
-    }
+  void NoteTraits(const OperatorBuilder& builder, const ExprList& exprs) {
+    can_fork_ &= builder.SuitsWorkers(exprs);
+    for (const ExprPtr& expr : exprs) pair_by_pair_ |= expr->Has(Expr::kIsVolatile);
   }
 
   Status LookUpKeys() {

@@ -7,11 +7,16 @@ if (($# != 2)); then
   echo "usage: count_instructions.sh POINT_QUERIES PLUGIN_DIR" >&2
   exit 2
 fi
-program=$1
-plugins=$2
 queries=20000
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+
+# Valgrind 3.19 cannot read clang's debugging information.
+program=$scratch/point_queries
+plugins=$scratch/plugins
+objcopy --strip-debug "$1" "$program"
+mkdir "$plugins"
+for plugin in "$2"/*.so; do objcopy --strip-debug "$plugin" "$plugins/${plugin##*/}"; done
 
 # Arguments: a plugin folder, and perhaps a setting and its value.
 count() {
@@ -21,7 +26,7 @@ count() {
     awk -v queries="$queries" '$1 == "summary:" { printf "%.0f", $2 / queries }' "$scratch/counts"
 }
 
-cp -RL "$plugins" "$scratch/without"
+cp -R "$plugins" "$scratch/without"
 rm -f "$scratch/without/pgstats.so"
 without=$(count "$scratch/without")
 with=$(count "$plugins")
