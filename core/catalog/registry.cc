@@ -11,6 +11,7 @@ namespace tenon {
 struct Registry::Contents {
   Status AddType(Registrations::DeclaredType declared);
   Status AddFunction(Registrations::Declared declared);
+  const Function*& PlaceOf(const Function& function);
   Status Index(const Function& function);
   void Put(Type type);
   void PutWithArray(Type type);
@@ -283,23 +284,31 @@ Status Registry::Contents::AddFunction(Registrations::Declared declared) {
       if (name == function->name) function->oid = oid;
     }
   }
-  functions.push_back(function.get());
   return WithContext(Index(*function), Cat("signature ", declared.signature));
 }
 
-Status Registry::Contents::Index(const Function& function) {
-  bool is_new = true;
-  if (function.cast_context) {
-    is_new =
-        casts.try_emplace({function.parameters[0].type, function.result_type}, &function).second;
-  } else if (function.Has(TENON_FN_VIRTUAL_TABLE)) {
-    is_new = virtual_tables.try_emplace({function.schema, function.name}, &function).second;
-  } else {
-    std::vector<const Function*>& namesakes = functions_by_name[function.name];
-    for (const Function* other : namesakes) is_new = is_new && !SameParameters(*other, function);
-    namesakes.push_back(&function);
+// Null unless a function has the place already.
+const Function*& Registry::Contents::PlaceOf(const Function& function) {
+  if (function.cast_context) return casts[{function.parameters[0].type, function.result_type}];
+  if (function.Has(TENON_FN_VIRTUAL_TABLE)) return virtual_tables[{function.schema, function.name}];
+  std::vector<const Function*>& namesakes = functions_by_name[function.name];
+  for (const Function*& other : namesakes) {
+    if (SameParameters(*other, function)) return other;
   }
-  if (is_new) return OkStatus();
+  return namesakes.emplace_back();
+}
+
+Status Registry::Contents::Index(const Function& function) {
+  const Function*& place = PlaceOf(function);
+  const bool is_rival = place != nullptr && place->plugin != function.plugin;
+  if (is_rival && function.Has(TENON_FN_FALLBACK)) return OkStatus();
+  if (is_rival && place->Has(TENON_FN_FALLBACK)) {
+    std::erase(functions, std::exchange(place, nullptr));
+  }
+  if (place == nullptr) {
+    place = functions.emplace_back(&function);
+    return OkStatus();
+  }
   return SqlError(sqlstate::kDuplicateFunction, function.cast_context ? "cast to " : "function ",
                   Quoted(function.name), " already exists with the same argument types");
 }
@@ -328,7 +337,6 @@ Registry::Registry() {
       if (type != kNoOid) function->parameters.push_back({.type = type});
     }
     contents->owned.push_back(function);
-    contents->functions.push_back(function.get());
     TENON_CHECK(contents->Index(*function).ok());
   }
   Publish(std::move(contents));

@@ -53,6 +53,28 @@ TEST(Registry, OidOfAPluginTypeDependsOnItsNameAlone) {
   EXPECT_EQ(first.FindType("t")->oid, second.FindType("t")->oid);
 }
 
+TEST(Registry, FallbackGivesWayInEitherOrder) {
+  const auto plugin = [](const char* name, uint32_t flags) {
+    return Registrations{
+        .plugin = name,
+        .functions = {{{.name = "f", .flags = flags, .kernel = {NeverRun}}, "() -> void"}}};
+  };
+  for (const bool fallback_first : {true, false}) {
+    Registry registry;
+    const size_t before = registry.functions().size();
+    for (const bool fallback : {fallback_first, !fallback_first}) {
+      auto contents =
+          registry.Prepare(fallback ? plugin("new", TENON_FN_FALLBACK) : plugin("old", 0));
+      ASSERT_OK(contents.status());
+      registry.Publish(*std::move(contents));
+    }
+    ASSERT_EQ(registry.FindFunctions("f").size(), 1U);
+    EXPECT_EQ(registry.FindFunctions("f")[0]->plugin, "old");
+    EXPECT_EQ(registry.functions().size(), before + 1);
+    EXPECT_EQ(SqlStateOf(registry.Prepare(plugin("third", 0)).status()), "42723");
+  }
+}
+
 TEST(Registry, RefusedLoadLeavesNothing) {
   Registry registry;
   ASSERT_OK(Load(registry, WithType("t"), "f", "(t) -> t"));

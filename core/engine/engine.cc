@@ -5,6 +5,8 @@
 
 #include "core/base/log.h"
 #include "core/base/utf8.h"
+#include "core/catalog/plugin_record.h"
+#include "core/catalog/plugin_use.h"
 #include "core/commands/vacuum/check.h"
 #include "core/engine/local_session.h"
 #include "core/engine/open_database.h"
@@ -74,6 +76,10 @@ StatusOr<std::vector<std::string>> Database::Check(DatabaseOptions options) {
   return faults;
 }
 
+const Registry& RegistryOf(Database& database) {
+  return *static_cast<Engine&>(database).server_context().registry;
+}
+
 Engine::Engine(const std::string& plugin_dir, Clock* clock)
     : server_context_{.registry = &registry_,
                       .indexes = &indexes_,
@@ -117,14 +123,29 @@ Status Engine::Start(const DatabaseOptions& options,
   return OkStatus();
 }
 
+// Of two plugins that clash the later is refused, so newcomers load last.
 Status Engine::LoadPlugins() {
-  RETURN_IF_ERROR(plugins_.LoadAll());
-  if (registry_.FindType(TENON_OID_TEXT) == nullptr) {
-    LogWarning("no plugin supplies the built-in types, so few statements will work");
+  ASSIGN_OR_RETURN(std::vector<std::string> names, plugins_.ListFolder());
+  RETURN_IF_ERROR(RunInBackground(kNoOid, [&](SessionContext& session) {
+    const std::vector<Ref<PluginRecord>> known = session.catalog().List<PluginRecord>();
+    std::stable_partition(names.begin(), names.end(), [&](const std::string& name) {
+      return std::ranges::any_of(known, [&](const auto& record) { return record->name == name; });
+    });
     return OkStatus();
+  }));
+  // Nearly every plugin uses the basic types, and need not say so.
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return name == kBasicPlugin; });
+  bool has_types = false;
+  for (const std::string& name : names) {
+    LogIfError(plugins_.Load(name), "starting without a plugin");
+    if (has_types || registry_.FindType(TENON_OID_TEXT) == nullptr) continue;
+    has_types = true;
+    RETURN_IF_ERROR(plugins_.LoadLinked(SystemPlugin()));
+    RETURN_IF_ERROR(plugins_.LoadLinked(SessionFunctions()));
   }
-  RETURN_IF_ERROR(plugins_.LoadLinked(SystemPlugin()));
-  return plugins_.LoadLinked(SessionFunctions());
+  if (!has_types) LogWarning("no plugin supplies the built-in types, so few statements will work");
+  return OkStatus();
 }
 
 Status Engine::Close() {

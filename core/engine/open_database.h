@@ -21,6 +21,9 @@ struct ClockedDatabase {
 };
 StatusOr<ClockedDatabase> OpenDatabase(const DatabaseOptions& options, Clock& clock);
 
+class Registry;
+const Registry& RegistryOf(Database& database);
+
 }  // namespace tenon
 
 #endif  // TENON_CORE_ENGINE_OPEN_DATABASE_H_

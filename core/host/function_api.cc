@@ -19,7 +19,8 @@ using CallPtr = std::unique_ptr<FunctionCall>;
 constexpr uint32_t kCastFlags =
     TENON_FN_CAST_IMPLICIT | TENON_FN_CAST_ASSIGNMENT | TENON_FN_CAST_EXPLICIT;
 constexpr uint32_t kCommonFlags = TENON_FN_STABLE | TENON_FN_VOLATILE | TENON_FN_TAKES_NULLS |
-                                  TENON_FN_NEVER_FAILS | TENON_FN_PARALLEL_UNSAFE;
+                                  TENON_FN_NEVER_FAILS | TENON_FN_PARALLEL_UNSAFE |
+                                  TENON_FN_FALLBACK;
 constexpr uint32_t kScalarFlags = kCommonFlags | kCastFlags | TENON_FN_KEY_ORDER;
 constexpr uint32_t kAggregateFlags = kCommonFlags | TENON_FN_ORDERED_SET;
 constexpr uint32_t kTableFlags = kCommonFlags | TENON_FN_VIRTUAL_TABLE;

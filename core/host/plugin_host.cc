@@ -5,8 +5,6 @@
 #include <system_error>
 #include <utility>
 
-#include "core/base/log.h"
-#include "core/catalog/plugin_use.h"
 #include "core/host/host_tables.h"
 #include "core/host/plugin_library.h"
 #include "core/host/registrar.h"
@@ -74,7 +72,7 @@ PluginHost::PluginHost(const ServerContext& server, Registry& registry, IndexReg
   host = &HostTable();  // For the plugins that are linked in.
 }
 
-Status PluginHost::LoadAll() {
+StatusOr<std::vector<std::string>> PluginHost::ListFolder() const {
   std::error_code error;
   std::vector<std::string> names;
   for (std::filesystem::directory_iterator entry(plugin_dir_, error), end; !error && entry != end;
@@ -86,11 +84,7 @@ Status PluginHost::LoadAll() {
                     Quoted(plugin_dir_), ": ", error.message());
   }
   std::sort(names.begin(), names.end());
-  // Nearly every plugin uses the basic types, and need not say so.
-  std::stable_partition(names.begin(), names.end(),
-                        [](const std::string& name) { return name == kBasicPlugin; });
-  for (const std::string& name : names) LogIfError(Load(name), "starting without a plugin");
-  return OkStatus();
+  return names;
 }
 
 Status PluginHost::Load(std::string_view name) {

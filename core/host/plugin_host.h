@@ -40,9 +40,8 @@ class PluginHost {
   // For ServerContext::resolver.
   static const CallResolver& Resolver();
 
-  // Loads every NAME.so directly in the plugin folder, each after those it needs. It logs the
-  // error of one that cannot be loaded, and fails only if the folder cannot be read.
-  Status LoadAll();
+  // The NAME of every NAME.so directly in the plugin folder, sorted.
+  StatusOr<std::vector<std::string>> ListFolder() const;
   // Loads NAME.so from the plugin folder, and those it needs. Does nothing if it is loaded.
   Status Load(std::string_view name);
   // Loads a plugin that is linked into the daemon.

@@ -95,7 +95,7 @@ Status Transaction::Commit() {
 void Transaction::Abort() {
   if (!active_) return;
   EndResourcesSince(1, /*release=*/true);
-  resources_.ReleaseAll();
+  resources_.ReleaseAll(options_.report_leak);
   UndoTo({});
   Finish();
 }
@@ -172,7 +172,7 @@ void Transaction::EndResourcesSince(size_t savepoint, bool release) {
       newest.savepoint = savepoint - 1;
       return;
     }
-    release ? newest.owner->ReleaseAll() : newest.owner->PassToParent();
+    release ? newest.owner->ReleaseAll(options_.report_leak) : newest.owner->PassToParent();
     nested_resources_.pop_back();
   }
 }

@@ -53,7 +53,7 @@ class Transaction {
     bool synchronous_commit = true;
     std::chrono::milliseconds lock_timeout{0};  // 0 is none.
     std::chrono::milliseconds deadlock_timeout{1000};
-    // Told of what `resources()` still holds at commit.
+    // Told of what `resources()` has to release.
     ResourceOwner::LeakReporter report_leak;
   };
 

@@ -47,6 +47,8 @@ static tenon_status add_function(tenon_registrar* registrar) {
     function.known.name = "md5";
     function.known.signature = "(text) -> text";
   }
+  if (is("clash_with_core")) function.known.name = "pg_backend_pid";
+  if (is("clash_with_later")) function.known.name = "pg_stat_reset";
   if (is("bad_signature")) function.known.signature = "(no_such_type) -> int4";
   if (is("overlooks")) function.known.signature = NULL;
   if (is("no_size")) function.known.size = 0;

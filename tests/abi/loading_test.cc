@@ -75,6 +75,15 @@ TEST_F(Loading, FailureNamesItsCauseAndLeavesNothing) {
   ExpectNoTrace("egg");
 }
 
+TEST_F(Loading, AtStartAClashRefusesTheNewcomer) {
+  InstallFaulty("clash_with_core");
+  InstallFaulty("clash_with_later");
+  Restart();
+  ExpectNoTrace("clash_with_core");
+  ExpectNoTrace("clash_with_later");
+  EXPECT_EQ(Ask("SELECT count(*) FROM pg_stat_activity WHERE pid = pg_backend_pid()"), "1");
+}
+
 TEST_F(Loading, RefusesFilesThatAreNoPlugins) {
   ExpectRefusal({"absent", "0A000", "no such file"});
   WriteFile(FileOf("prose"), std::string(200, 'x'));

@@ -47,6 +47,14 @@ TEST_F(Runtime, ReportsWhatACommitFindsLeaked) {
   EXPECT_EQ(Shell({"-c", "SELECT probe_hold(7, true)"}).err, "");
 }
 
+TEST_F(Runtime, ReportsWhatAFailedCallLeaked) {
+  for (const std::string before : {"", "BEGIN; SAVEPOINT s; "}) {
+    const ProgramResult result =
+        Shell({"-c", before + "SELECT probe_hold(7, false), probe_throw()"});
+    EXPECT_THAT(result.err, AllOf(HasSubstr("not released: token 7"), HasSubstr("thrown")));
+  }
+}
+
 TEST_F(Runtime, ExceptionStopsAtTheWrapper) {
   EXPECT_THAT(ErrorOf("SELECT probe_throw()"),
               AllOf(HasSubstr("XX000"), HasSubstr("threw an exception"), HasSubstr("thrown")));

@@ -48,7 +48,12 @@ enum {
 
   /* It needs the client's own session, or is not safe on several threads for one statement. A
    * statement that calls it gets no parallel workers. */
-  TENON_FN_PARALLEL_UNSAFE = 1 << 10
+  TENON_FN_PARALLEL_UNSAFE = 1 << 10,
+
+  /* Gives way, in any order of loading, to another plugin's function of the same name and argument
+   * types, which would otherwise be a clash. For what is added to a plugin that others live beside.
+   */
+  TENON_FN_FALLBACK = 1 << 11
 };
 
 enum {

@@ -32,6 +32,7 @@ inline constexpr uint32_t kExplicitCast = TENON_FN_CAST_EXPLICIT;
 inline constexpr uint32_t kOrderedSet = TENON_FN_ORDERED_SET;
 inline constexpr uint32_t kVirtualTable = TENON_FN_VIRTUAL_TABLE;
 inline constexpr uint32_t kParallelUnsafe = TENON_FN_PARALLEL_UNSAFE;
+inline constexpr uint32_t kFallback = TENON_FN_FALLBACK;
 
 // One row of a table of functions.
 template <typename Code>

@@ -345,8 +345,8 @@ typedef struct tenon_runtime_api {
    * Since: 1. */
   tenon_status (*reserve_resource)(tenon_session* session);
 
-  /* Any handle is legal. What is not forgotten by the end of the transaction is released, and
-   * reported as a leak if it commits.
+  /* Any handle is legal. What is not forgotten when its transaction ends, or its savepoint is
+   * rolled back, is released and reported as a leak.
    * Thread: session.
    * Ownership: the transaction holds the resource until it is forgotten.
    * Errors: none.
