@@ -4,6 +4,7 @@
 #include <iterator>
 #include <thread>
 
+#include "core/base/cores.h"
 #include "core/base/log.h"
 
 namespace tenon {
@@ -23,6 +24,7 @@ class PluginHooks::RunningWorker {
       : settings_(registry),
         session_(server, settings_, interrupt_),
         thread_([this, worker = std::move(worker)] {
+          AllowAllCores();
           const Status status = session_.ToStatus(worker.code.run(&session_, worker.code.context));
           if (!interrupt_.terminated())
             LogIfError(status, Cat("running the worker ", Quoted(worker.name)));

@@ -1,18 +1,10 @@
 #include "core/runtime/worker_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 
+#include "core/base/cores.h"
+
 namespace tenon {
-namespace {
-
-size_t UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-}  // namespace
 
 struct WorkerPool::Job {
   absl::FunctionRef<void(size_t)> work;
@@ -49,6 +41,7 @@ void WorkerPool::Run(size_t helpers, absl::FunctionRef<void(size_t)> work) {
 }
 
 void WorkerPool::Serve() {
+  AllowAllCores();
   std::unique_lock lock(mutex_);
   while (true) {
     has_jobs_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });

@@ -155,9 +155,9 @@ Oid Input(Call& call, std::string_view text) {
   return *found;
 }
 
-template <Namer kName>
+template <Namer kName, char kNone>
 std::string Output(Call& call, Oid oid) {
-  if (oid == kNoOid) return "-";
+  if (oid == kNoOid) return {kNone};
   const std::string name = kName(CatalogOf(call), oid);
   return name.empty() ? std::to_string(oid) : name;
 }
@@ -177,11 +177,11 @@ Oid FromInt8(Call& call, int64_t number) {
 Oid FromInt2(int16_t number) { return static_cast<Oid>(number); }
 int64_t ToInt8(Oid oid) { return oid; }
 
-template <Parser kParse, Namer kName>
+template <Parser kParse, Namer kName, char kNone = '-'>
 void AddIdentifierType(Registrar& registrar, const char* name, Oid oid, Oid array_oid) {
   tenon_type type = LikeOid(name, oid, array_oid);
   type.input = Kernel<Input<kParse>>;
-  type.output = Kernel<Output<kName>>;
+  type.output = Kernel<Output<kName, kNone>>;
   type.io_flags = kStable;
   registrar.Add(type);
   const auto cast = [&](std::string_view from, std::string_view to, uint32_t flags,
@@ -278,7 +278,7 @@ Oid InputFunctionOid(TypeKind kind) {
 void RegisterObjectIdentifiers(Registrar& registrar) {
   AddIdentifierType<ParseFunctionName, NameOfFunction>(registrar, "regproc", 24, 1008);
   AddIdentifierType<ParseSignature, NameOfSignature>(registrar, "regprocedure", 2202, 2207);
-  AddIdentifierType<ParseSignature, NameOfSignature>(registrar, "regoperator", 2204, 2209);
+  AddIdentifierType<ParseSignature, NameOfSignature, '0'>(registrar, "regoperator", 2204, 2209);
   AddIdentifierType<ParseRelationName, NameOfRelation>(registrar, "regclass", 2205, 2210);
   AddIdentifierType<ParseTypeOid, NameOfType>(registrar, "regtype", 2206, 2211);
   AddIdentifierType<ParseSchemaName, NameOfObject<Schema>>(registrar, "regnamespace", 4089, 4090);

@@ -123,7 +123,7 @@ Status Channel::AwaitRetry(long result, short events, const Patience* patience) 
   return Wait(error == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT, patience);
 }
 
-Status Channel::Receive(const Patience* patience) {
+Status Channel::Receive(const Patience* patience, bool may_poll) {
   // The buffer grows with what arrives, not with what a length announces.
   char* space = input_.Reserve(4 << 10);
   const size_t room = std::min(input_.room(), kMaxTransferBytes);
@@ -134,14 +134,14 @@ Status Channel::Receive(const Patience* patience) {
     return received >= 0 || errno != EAGAIN;
   };
   const bool polled =
-      patience == nullptr && busy_poll_ && busy_poll_->Await([&] { return read(MSG_DONTWAIT); });
+      may_poll && busy_poll_ && busy_poll_->Await([&] { return read(MSG_DONTWAIT); });
   for (bool has_read = polled;; has_read = false) {
     if (!has_read) read(patience != nullptr ? MSG_DONTWAIT : 0);
     if (received > 0) [[likely]] {
       input_.Extend(received);
       // A full buffer means a bulk transfer, which larger reads serve better.
       if (input_.room() == 0 && room < (64 << 10)) input_.Reserve(2 * room);
-      return OkStatus();
+      return tls_ != nullptr && SSL_pending(tls_) > 0 ? Receive(patience) : OkStatus();
     }
     RETURN_IF_ERROR(AwaitRetry(received, POLLIN, patience));
   }

@@ -20,7 +20,7 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 StatusOr<TlsContext> LoadTlsContext(const std::string& certificate_file,
                                     const std::string& key_file);
 
-// A socket, perhaps under TLS, that carries messages. One thread uses it.
+// A socket, perhaps under TLS, that carries messages. One thread at a time uses it.
 class Channel {
  public:
   // Asked ten times a second during a wait, which ends with its error.
@@ -39,11 +39,12 @@ class Channel {
   // with 08P01 on a type that clients do not send, or a length that the type cannot have.
   StatusOr<bool> TakeMessage(Message& message);
 
-  // From now on, a Receive without patience may poll before it sleeps.
+  // From now on, a Receive with `may_poll` may do so before it sleeps.
   void AllowPolling(PollBudget& budget) { busy_poll_.emplace(budget); }
 
-  // Waits for more bytes. Without `patience`, that is one blocking system call.
-  Status Receive(const Patience* patience);
+  // Waits for more bytes. Without `patience`, that is one blocking system call. No byte is left
+  // between the socket and the input, so more input always shows as a readable socket.
+  Status Receive(const Patience* patience, bool may_poll = false);
 
   // Takes the next message, waiting as needed.
   StatusOr<Message> Await(const Patience& patience);

@@ -29,7 +29,7 @@ Conversation::Conversation(int fd, Channel& channel)
       while_working_([this] { return session_->CheckInterrupt(); }),
       while_idle_([this] { return session_ended_ ? absl::CancelledError() : OkStatus(); }) {}
 
-Status Conversation::Run(Session& session, const CancelKey& key) {
+Status Conversation::Run(Session& session, const CancelKey& key, Dispatcher& dispatcher) {
   session_ = &session;
   {
     const std::lock_guard lock(session);
@@ -41,21 +41,30 @@ Status Conversation::Run(Session& session, const CancelKey& key) {
     MessageWriter(output_, 'K').Int32(key.session_id).Bytes(key.secret);
     WriteReady();
   }
-  for (Next next = Next::kFlush; next != Next::kLeave;) {
-    if (next == Next::kFlush && !channel_.Flush(while_idle_).ok()) break;
-    if (next == Next::kReceive || !channel_.has_input()) {
-      channel_.Shrink();
-      if (!channel_.Receive(nullptr).ok()) break;
-    }
-    const std::lock_guard lock(session);
-    activity_.store(activity() + 1, std::memory_order_relaxed);
-    const StatusOr<Next> handled = HandleMessages();
-    activity_.store(activity() + 1, std::memory_order_relaxed);
-    if (!handled.ok()) return handled.status();
-    next = *handled;
+  if (channel_.Flush(while_idle_).ok() && Answer()) {
+    dispatcher.Serve(fd_, [&] {
+      return channel_.Receive(nullptr, /*may_poll=*/!dispatcher.is_crowded()).ok() && Answer();
+    });
   }
+  RETURN_IF_ERROR(failure_);
   const std::lock_guard lock(session);
   return session.end_reason();
+}
+
+bool Conversation::Answer() {
+  while (channel_.has_input()) {
+    std::unique_lock lock(*session_);
+    activity_.store(activity() + 1, std::memory_order_relaxed);
+    const StatusOr<Next> next = HandleMessages();
+    activity_.store(activity() + 1, std::memory_order_relaxed);
+    lock.unlock();
+    if (!next.ok()) failure_ = next.status();
+    if (!next.ok() || *next == Next::kLeave) return false;
+    if (*next == Next::kReceive) break;
+    if (!channel_.Flush(while_idle_).ok()) return false;
+  }
+  channel_.Shrink();
+  return true;
 }
 
 StatusOr<Conversation::Next> Conversation::HandleMessages() {

@@ -10,6 +10,7 @@
 #include "core/engine/client.h"
 #include "core/engine/session.h"
 #include "services/pgwire/channel.h"
+#include "services/pgwire/dispatcher.h"
 #include "services/pgwire/startup.h"
 
 namespace tenon::pgwire {
@@ -20,7 +21,7 @@ class Conversation final : public Client {
   Conversation(int fd, Channel& channel);
 
   // Returns when the client leaves (OK) or must go, with the reason to tell it.
-  Status Run(Session& session, const CancelKey& key);
+  Status Run(Session& session, const CancelKey& key, Dispatcher& dispatcher);
 
   // Rises as the work on what was received starts and as it ends, so it is odd in between. Any
   // thread may read it.
@@ -41,6 +42,8 @@ class Conversation final : public Client {
   // What to do after the messages that have arrived.
   enum class Next : uint8_t { kReceive, kFlush, kLeave };
 
+  // Answers all that has been received. False if the conversation is over.
+  bool Answer();
   StatusOr<Next> HandleMessages();
   Status HandleExtended(char type, FieldReader& fields);
   Status HandleQuery(FieldReader& fields);
@@ -75,6 +78,7 @@ class Conversation final : public Client {
   std::atomic<uint64_t> activity_ = 0;
   std::atomic<bool> session_ended_ = false;
 
+  Status failure_;  // What ended the conversation, unless the client or the session did.
   bool in_simple_query_ = false;
   bool skips_until_sync_ = false;
   uint64_t reported_version_ = 0;

@@ -5,7 +5,6 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -14,16 +13,20 @@
 #include <chrono>
 #include <utility>
 
+#include "core/base/cores.h"
 #include "core/base/log.h"
 #include "core/base/scram.h"
 #include "services/pgwire/conversation.h"
+#include "services/pgwire/session_thread.h"
 
 namespace tenon::pgwire {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kWatchInterval(200);
+constexpr std::chrono::milliseconds kWatchInterval(100);
+// In one interval. Requests that come this fast are short.
+constexpr uint64_t kHotRequests = 50;
 
 // Beyond max_connections: for clients that are logging in, cancelling or being refused.
 constexpr int64_t kSpareSockets = 128;
@@ -35,11 +38,6 @@ size_t SocketLimit(const SettingValues& settings) {
   const int64_t allowed = static_cast<int64_t>(std::min<rlim_t>(files.rlim_cur, INT32_MAX));
   const int64_t available = std::max(allowed - settings.max_files_per_process - 128, allowed / 4);
   return std::min(settings.max_connections + kSpareSockets, available);
-}
-
-int UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 Channel::Patience Until(Clock::time_point deadline, const std::atomic<bool>& stopping) {
@@ -57,26 +55,6 @@ void RefuseConnection(int fd) {
               {sqlstate::kTooManyConnections, "sorry, too many clients already"});
   channel.Flush([] { return absl::CancelledError(); }).IgnoreError();
   close(fd);
-}
-
-// std::thread would throw when the system has no thread to give.
-bool StartDetachedThread(std::function<void()> work) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kSessionStackBytes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  const auto run = [](void* argument) -> void* {
-    const std::unique_ptr<std::function<void()>> owned(
-        static_cast<std::function<void()>*>(argument));
-    (*owned)();
-    return nullptr;
-  };
-  auto* argument = new std::function<void()>(std::move(work));
-  pthread_t thread{};
-  const bool started = pthread_create(&thread, &attributes, run, argument) == 0;
-  if (!started) delete argument;
-  pthread_attr_destroy(&attributes);
-  return started;
 }
 
 Login WithOrigin(Login login, int fd) {
@@ -100,9 +78,10 @@ Login WithOrigin(Login login, int fd) {
 Server::Server(Database& database, const Authenticator& authenticator)
     : database_(database),
       authenticator_(authenticator),
-      max_sockets_(SocketLimit(database.settings())) {
+      max_sockets_(SocketLimit(database.settings())),
+      dispatcher_(UsableCores()) {
   poll_budget_.limit = std::chrono::microseconds(database.settings().client_poll_us);
-  poll_budget_.free_cores = UsableCores() / 2;
+  poll_budget_.free_cores = static_cast<int>(UsableCores() / 2);
 }
 
 StatusOr<std::unique_ptr<Server>> Server::Start(Database& database,
@@ -135,7 +114,8 @@ void Server::Listen() {
     pollfd request{listener_, POLLIN, 0};
     if (poll(&request, 1, kWatchInterval.count()) > 0) Accept();
     if (Clock::now() >= next_watch) {
-      EndWorkOfLostClients();
+      dispatcher_.NoteBusyConnections(WatchPeers());
+      PlacePeers();
       next_watch = Clock::now() + kWatchInterval;
     }
   }
@@ -154,22 +134,45 @@ void Server::Accept() {
   setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
   const std::lock_guard lock(mutex_);
-  if (open_sockets_ < max_sockets_ && StartDetachedThread([this, fd] { Serve(fd); })) {
+  std::optional<pthread_t> thread;
+  if (open_sockets_ < max_sockets_) thread = StartSessionThread([this, fd] { Serve(fd); });
+  if (thread) {
+    pthread_detach(*thread);
     ++open_sockets_;
   } else {
     RefuseConnection(fd);
   }
 }
 
-// A thread that is running a statement does not read its socket, so this one looks for it.
-void Server::EndWorkOfLostClients() {
+// A thread that is running a statement does not read its socket, so this one looks for lost
+// clients. Returns how many connections have had a request since the last call.
+size_t Server::WatchPeers() {
   const std::lock_guard lock(mutex_);
+  size_t busy = 0;
   for (auto& [id, peer] : peers_) {
     const uint64_t activity = peer.conversation->activity();
-    if (std::exchange(peer.seen_activity, activity) != activity || activity % 2 == 0) continue;
+    peer.is_hot = activity - peer.seen_activity >= 2 * kHotRequests;
+    const bool has_moved = std::exchange(peer.seen_activity, activity) != activity;
+    if (has_moved) ++busy;
+    if (has_moved || activity % 2 == 0) continue;
     pollfd request{peer.fd, POLLRDHUP, 0};
     if (poll(&request, 1, 0) > 0)
       peer.session->Terminate(SqlError(sqlstate::kConnectionFailure, "connection to client lost"));
+  }
+  return busy;
+}
+
+// Only in a crowd: otherwise a thread is better off on an idle core.
+void Server::PlacePeers() {
+  const std::lock_guard lock(mutex_);
+  const size_t hot = std::ranges::count_if(peers_, [](const auto& it) { return it.second.is_hot; });
+  const size_t cores = UsableCores();
+  std::map<int, size_t> placed;
+  for (auto& [id, peer] : peers_) {
+    std::optional<int> core;
+    if (peer.is_hot && Dispatcher::IsCrowd(hot, cores)) core = IncomingCore(peer.fd);
+    if (core && ++placed[*core] > SeatsPerCore(hot, cores)) core.reset();
+    peer.placement.HoldTo(core);
   }
 }
 
@@ -212,9 +215,10 @@ Status Server::Converse(int fd, Channel& channel) {
   const CancelKey key{session->id(), RandomBytes(4)};
   {
     const std::lock_guard lock(mutex_);
-    peers_.emplace(key.session_id, Peer{fd, session.get(), &conversation, key.secret});
+    peers_.emplace(key.session_id,
+                   Peer{fd, session.get(), &conversation, key.secret, Placement(pthread_self())});
   }
-  Status outcome = conversation.Run(*session, key);
+  Status outcome = conversation.Run(*session, key, dispatcher_);
   const std::lock_guard lock(mutex_);
   peers_.erase(key.session_id);
   return outcome;

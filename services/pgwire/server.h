@@ -13,13 +13,15 @@
 #include "services/common/authenticator.h"
 #include "services/common/service_options.h"
 #include "services/pgwire/channel.h"
+#include "services/pgwire/dispatcher.h"
+#include "services/pgwire/placement.h"
 #include "services/pgwire/startup.h"
 
 namespace tenon::pgwire {
 
 class Conversation;
 
-// Serves the PostgreSQL protocol, with a thread for each connection.
+// Serves the PostgreSQL protocol, with a thread for each connection: see Dispatcher.
 class Server {
  public:
   static StatusOr<std::unique_ptr<Server>> Start(Database& database,
@@ -38,14 +40,17 @@ class Server {
     Session* session;
     const Conversation* conversation;
     std::string cancel_secret;
+    Placement placement;
     uint64_t seen_activity = 0;
+    bool is_hot = false;
   };
 
   Server(Database& database, const Authenticator& authenticator);
 
   void Listen();
   void Accept();
-  void EndWorkOfLostClients();
+  size_t WatchPeers();
+  void PlacePeers();
   void Serve(int fd);
   Status Converse(int fd, Channel& channel);
   void Cancel(const CancelKey& key);
@@ -56,6 +61,7 @@ class Server {
   TlsContext tls_;
   int listener_ = -1;
   size_t max_sockets_ = 0;
+  Dispatcher dispatcher_;
   PollBudget poll_budget_;
   std::atomic<bool> stopping_ = false;
   std::thread listening_thread_;

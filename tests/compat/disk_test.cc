@@ -61,7 +61,8 @@ TEST_F(DiskFormatTest, Version1OpensWholeAndTakesChanges) {
   ExpectSoundIndexes();
   ASSERT_EQ(server_.Stop(SIGTERM), 0);
   const ProgramResult checked = RunProgram({BuiltFile("services/daemon/tenond"), "--check",
-                                            "--data_dir=" + server_.data_dir().string()});
+                                            "--data_dir=" + server_.data_dir().string(),
+                                            "--plugin_dir=" + server_.plugin_dir().string()});
   EXPECT_EQ(checked.exit_code, 0) << checked.out << checked.err;
 }
 

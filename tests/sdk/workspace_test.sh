@@ -18,7 +18,7 @@ for source in plain/plain.c hello/hello.cc; do
   name=${source%/*}
   cat > "$name/BUILD.bazel" << END
 load("@tenon//:defs.bzl", "tenon_plugin", "tenon_plugin_test")
-tenon_plugin(name = "$name", srcs = ["${source#*/}"])
+tenon_plugin(name = "$name", srcs = ["${source#*/}"], visibility = ["//visibility:public"])
 tenon_plugin_test(name = "test", srcs = glob(["tests/*"]), plugins = ["$name.so"])
 END
 done

@@ -87,7 +87,8 @@ void Serve(int fd, bool greets) {
   channel.AllowLargeMessages();
   Conversation conversation(fd, channel);
   ReadingSession session(conversation);
-  conversation.Run(session, {1, "abcd"}).IgnoreError();
+  Dispatcher dispatcher(1);
+  conversation.Run(session, {1, "abcd"}, dispatcher).IgnoreError();
 }
 
 }  // namespace
