@@ -24,8 +24,9 @@ using SettingList = std::vector<std::pair<std::string, std::string>>;
 inline constexpr std::string_view kDefaultRole = "postgres";
 inline constexpr std::string_view kDefaultDatabase = "postgres";
 
-// Threads that run sessions need this much stack.
-inline constexpr size_t kSessionStackBytes = size_t{8} << 20;
+// Threads that run sessions need this much stack. AddressSanitizer's frames are far larger.
+inline constexpr size_t kSessionStackBytes = size_t{__has_feature(address_sanitizer) ? 64 : 8}
+                                             << 20;
 
 struct DatabaseOptions {
   std::string data_dir;    // Created if it is missing.

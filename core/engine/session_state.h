@@ -1,9 +1,10 @@
 #ifndef TENON_CORE_ENGINE_SESSION_STATE_H_
 #define TENON_CORE_ENGINE_SESSION_STATE_H_
 
-#include <map>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 
 #include "core/engine/portals.h"
 #include "core/engine/session_timers.h"
@@ -28,7 +29,11 @@ struct SessionState {
   SessionObservers observers;
   StatementReporter reporter;
   StatementCache cache;
-  std::map<std::string, std::shared_ptr<PreparedStatement>, std::less<>> prepared;  // The named.
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  std::unordered_map<std::string, std::shared_ptr<PreparedStatement>, NameHash, std::equal_to<>>
+      prepared;  // The named.
   Portals portals;
   TransactionBlock block;
 };

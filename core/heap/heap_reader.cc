@@ -369,9 +369,14 @@ void HeapReader::Prefetch(std::span<const RowId> ids, size_t from, size_t to) co
     if (const char* page = file.Peek(PageOf(ids[i]))) {
       __builtin_prefetch(page);
       __builtin_prefetch(page + SlotOffset(slot_number(ids[i])));
+      if (ids.size() > 1) continue;
+      // A single row cannot wait for its slot. Among rows of one size, this is where it lies.
+      const char* row = page + ((kPageSize - slot_number(ids[i]) * row_stride_) & kOffsetMask);
+      __builtin_prefetch(row);
+      __builtin_prefetch(row + 63);
     }
   }
-  if (ids.size() == 1) return;  // Its row could not come any sooner.
+  if (ids.size() == 1) return;
   [[maybe_unused]] const RacyReads racy;
   for (size_t i = from == 0 ? 0 : from + kRowLookahead;
        i < std::min(to + kRowLookahead, ids.size()); ++i) {
@@ -416,6 +421,7 @@ StatusOr<HeapReader::Fetched> HeapReader::FetchRows(std::span<const RowId> ids, 
         for (uint32_t steps = 0; number != 0 && steps < kMaxRowsPerPage; ++steps) {
           const Slot slot = page.FindSlot(number);
           if (!slot.has_row()) break;
+          if (ids.size() == 1) row_stride_ = (kPageSize - slot.offset) / number;
           const RowHeader& version = page.row_header(slot);
           if (rows.all_visible || lookup == Lookup::kAnyVersion || judge.Sees(version)) {
             Values<RowId>(row_ids_)[filled + rows.count] = MakeRowId(page_number, number);

@@ -143,6 +143,7 @@ class HeapReader {
   std::vector<Packed> packed_;
   std::vector<uint32_t> sources_;
   std::vector<uint32_t> dead_entries_;
+  uint32_t row_stride_ = 0;  // The mean size of the rows on the last page that was fetched from.
   size_t first_late_ = SIZE_MAX;
   Interrupt* interrupt_ = nullptr;
   bool owns_interrupt_ = false;

@@ -1,6 +1,7 @@
 // Starting and stopping tenond, and what it needs of its plugins.
 #include <csignal>
 #include <filesystem>
+#include <regex>
 
 #include "core/base/test_util.h"
 #include "gmock/gmock.h"
@@ -77,7 +78,9 @@ TEST(Plugins, ExportOneFunctionAndNeedNothingOfTheDaemon) {
         "tenon_plugin_entry\n")
         << plugin;
     const ProgramResult linked = RunProgram({"ldd", "-r", plugin});
-    EXPECT_THAT(linked.out + linked.err,
+    // In a build with sanitizers, the daemon has their run-time libraries.
+    const std::regex sanitizers("undefined symbol: __(asan|ubsan|tsan|sanitizer)_");
+    EXPECT_THAT(std::regex_replace(linked.out + linked.err, sanitizers, ""),
                 AllOf(HasSubstr("libc.so"), Not(HasSubstr("undefined symbol"))))
         << plugin;
   }
