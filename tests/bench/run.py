@@ -77,7 +77,8 @@ BENCHMARKS: dict[str, Callable[[Setup], list[Command]]] = {
     "analytics": analytics,
     "indexes": indexes,
     "partitions": partitions,
-    "services": lambda it: [[it.built / "tests/bench/services/benchmark", it.postgres_bin]],
+    "services": lambda it: [
+        ["bazel", "run", *OPTIMISED, "//tests/bench/services:benchmark", "--", it.postgres_bin]],
     "sqlite": lambda it: [
         [it.built / "tests/bench/sqlite/benchmark", it.data, it.prefix / "lib/tenon"]],
     "json-errors": lambda it: [script("json_on_error.py", "--dsn", it.tenon_dsn())],

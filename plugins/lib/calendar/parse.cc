@@ -110,6 +110,12 @@ std::optional<Keyword> FindKeyword(std::string_view word) {
   return found->second;
 }
 
+// One word such as "unknown", which messy data often has in place of a date.
+bool IsPlaceholder(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return IsAlpha(c); }) &&
+         !FindKeyword(text);
+}
+
 int DigitsOf(std::string_view text) {
   return static_cast<int>(std::min<__int128>(TakeInteger(text), INT32_MAX));
 }
@@ -483,6 +489,7 @@ Checked<Timestamp> ParseInstant(std::string_view text, const Context& context, b
     return plain->local -
            (plain->offset ? *plain->offset : context.zone.OffsetOfLocal(plain->local)) * kSecond;
   }
+  if (IsPlaceholder(text)) return Describe(Problem::kSyntax, syntax_message, text);
   Decoder decoder(context, false);
   CALENDAR_TRY(Describe(decoder.Decode(text), syntax_message, text));
   if (decoder.special() >= kLate) return decoder.special() == kLate ? kInfinity : kMinusInfinity;
@@ -517,8 +524,10 @@ Checked<Date> ParseDate(std::string_view text, const Context& context) {
   if (const std::optional<CivilDay> day = ScanIsoDate(text); day && !Exists(*day)) {
     return Describe(Problem::kFieldRange, "", text);
   }
+  constexpr const char* kSyntaxMessage = "invalid input syntax for type date: \"%s\"";
+  if (IsPlaceholder(text)) return Describe(Problem::kSyntax, kSyntaxMessage, text);
   Decoder decoder(context, false);
-  CALENDAR_TRY(Describe(decoder.Decode(text), "invalid input syntax for type date: \"%s\"", text));
+  CALENDAR_TRY(Describe(decoder.Decode(text), kSyntaxMessage, text));
   if (decoder.special() >= kLate)
     return decoder.special() == kLate ? kDateInfinity : kDateMinusInfinity;
   if (!DateInRange(decoder.days()))

@@ -17,7 +17,7 @@ namespace tenon::bench {
 namespace {
 
 constexpr char kUsage[] = R"(usage: benchmark POSTGRES_BIN_DIR [unary|batch|packed|copy]...
-Run it from the project's root. It exits with 1 if a goal is missed or two answers differ.
+Start it with `bazel run -c opt`. It exits with 1 if a goal is missed or two answers differ.
 )";
 
 constexpr int32_t kRows = 1'000'000;
