@@ -111,14 +111,16 @@ class RadixSort {
 
 void* AllocateForSort(size_t bytes) {
   if (bytes < kHugePageBytes) return operator new(bytes);
-  void* block = operator new (bytes, std::align_val_t{kHugePageBytes});
-  madvise(block, bytes / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);  // Only a hint.
+  // Not from the heap, where such blocks leave holes that take several times the sort's memory.
+  void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) Panic("out of memory");
+  madvise(block, bytes, MADV_HUGEPAGE);  // Only a hint.
   return block;
 }
 
 void FreeForSort(void* block, size_t bytes) {
   if (bytes < kHugePageBytes) return operator delete(block);
-  operator delete (block, std::align_val_t{kHugePageBytes});
+  munmap(block, bytes);
 }
 
 // A block adds at most a half to what is held, so the slack stays within a third.

@@ -8,6 +8,19 @@
 #include "core/txn/transaction.h"
 
 namespace tenon {
+namespace {
+
+// What is kept of so many children stays in the processor's caches.
+constexpr size_t kCachedChildren = 256;
+constexpr size_t kFirstRowsBytes = 512;
+
+void PrefetchBytes(const void* start, size_t size) {
+  const auto* bytes = static_cast<const char*>(start);
+  for (size_t offset = 0; offset < size; offset += 64) __builtin_prefetch(bytes + offset);
+  if (bytes != nullptr) __builtin_prefetch(bytes + size - 1);
+}
+
+}  // namespace
 
 ChildWalk::ChildWalk(OperatorBuilder& builder, const ChildrenScanNode& node)
     : builder_(builder), session_(builder.session()), node_(node), keys_(session_) {}
@@ -40,10 +53,43 @@ StatusOr<Child*> ChildWalk::VisitNext() {
     pending_.pop_back();
     Child* child = nullptr;
     RETURN_IF_ERROR(Visit(oid, child));
+    if (children_.size() > kCachedChildren) PrefetchComing();
     if (child->open != nullptr) return child;
     if (child->chooser != nullptr) PushChosen(*child->chooser);
   }
   return nullptr;
+}
+
+// Reaching a table's rows takes a chain of cache misses. So this follows one link each of several
+// tables that are still to come.
+void ChildWalk::PrefetchComing() const {
+  const auto coming = [&](size_t distance) -> const Child* {
+    if (distance > pending_.size()) return nullptr;
+    const auto found = children_.find(pending_.end()[-static_cast<ptrdiff_t>(distance)]);
+    return found == children_.end() ? nullptr : found->second.get();
+  };
+  const auto coming_table = [&](size_t distance) {
+    const Child* child = coming(distance);
+    return child == nullptr ? nullptr : child->open.get();
+  };
+  if (pending_.size() >= 13) children_.prefetch(pending_.end()[-13]);
+  if (const Child* child = coming(11)) PrefetchBytes(child, sizeof *child);
+  if (const Child* child = coming(9); child != nullptr && child->open != nullptr) {
+    PrefetchBytes(child->open.get(), sizeof(OpenTable));
+    PrefetchBytes(child->stored_columns.data(), 1);
+  }
+  if (const OpenTable* table = coming_table(7)) {
+    PrefetchBytes(table->heap.get(), 1);
+    PrefetchBytes(table->counters.get(), sizeof(SessionCounters::Entry));
+    if (table->layout.size() != 0) PrefetchBytes(&table->layout[0], 2 * sizeof(RowLayout::Column));
+  }
+  if (const OpenTable* table = coming_table(5)) PrefetchBytes(table->heap->rows().data.get(), 128);
+  if (const OpenTable* table = coming_table(3)) {
+    if (const char* page = table->heap->rows().data->Peek(0)) {
+      PrefetchBytes(page, 64);
+      PrefetchBytes(page + kPageSize - kFirstRowsBytes, kFirstRowsBytes);
+    }
+  }
 }
 
 // The statement has locked only the root, so a child may have changed until its own lock is held.
@@ -63,6 +109,7 @@ Status ChildWalk::Visit(Oid oid, Child*& child) {
 }
 
 Status ChildWalk::Load(Oid oid, Child& child) {
+  child.oid = oid;
   child.catalog_version = session_.catalog().version();
   child.table = session_.catalog().Find<Table>(oid);
   if (child.table == nullptr || !HasColumnsOf(node_, *child.table)) return OkStatus();

@@ -16,6 +16,7 @@ namespace tenon {
 
 // What a session keeps of one table of the family, for one version of the catalog.
 struct Child {
+  Oid oid = kNoOid;
   uint64_t catalog_version = 0;
   Ref<Table> table;                             // Null if it is gone.
   std::shared_ptr<const ChildChooser> chooser;  // Of a partitioned table.
@@ -38,6 +39,7 @@ class ChildWalk {
 
  private:
   StatusOr<Child*> VisitNext();
+  void PrefetchComing() const;
   Status Visit(Oid oid, Child*& child);
   Status Load(Oid oid, Child& child);
   void PushChosen(const ChildChooser& chooser);

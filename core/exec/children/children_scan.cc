@@ -20,6 +20,7 @@ namespace {
 
 // A table of up to this many pages is not worth planning.
 constexpr PageNumber kSmallTablePages = 2;
+constexpr int64_t kManyChildren = 64;
 // A batch of at least this many rows is passed on as it is.
 constexpr uint32_t kFullEnoughRows = 256;
 // Children's own operators hold buffers, so only this many are kept.
@@ -66,6 +67,7 @@ class ChildrenScan final : public Operator {
   Status Open() override {
     Close();
     stretches_.clear();
+    last_pass_ = std::exchange(pass_, {});
     if (leader_ == this) RETURN_IF_ERROR(walk_.Start());
     return Advance();
   }
@@ -104,6 +106,18 @@ class ChildrenScan final : public Operator {
     PageNumber end;
   };
 
+  struct PassSize {
+    void Add(const Child& child) {
+      ++children;
+      pages += child.open->heap->page_count();
+    }
+    // Then visiting a child, which one thread must do, costs as much as reading it.
+    bool has_tiny_children() const { return pages < children * kSmallTablePages; }
+
+    int64_t children = 0;
+    int64_t pages = 0;
+  };
+
   // The unfiltered rows of a run of children that share the reader.
   class Feed final : public Operator {
    public:
@@ -130,7 +144,7 @@ class ChildrenScan final : public Operator {
     const OpenTable& table = *stretch.child->open;
     reader_.Bind(*table.heap, table.layout, stretch.child->stored_columns, builder_.run().snapshot);
     reader_.StartScan(stretch.first, stretch.end);
-    const Oid oid = table.table->oid;
+    const Oid oid = stretch.child->oid;
     table_oid_.SetToRaw({reinterpret_cast<const char*>(&oid), sizeof oid});
     counters_ = leader_ == this ? table.counters.get()
                                 : (twin_counters_ = session_.counters().For(oid)).get();
@@ -151,6 +165,7 @@ class ChildrenScan final : public Operator {
     }
     ASSIGN_OR_RETURN(child_, walk_.Next());
     if (child_ == nullptr) return OkStatus();
+    pass_.Add(*child_);
     ASSIGN_OR_RETURN(is_shared_, UsesSharedReader(*child_));
     if (!is_shared_) return OkStatus();
     StartReader({child_, 0, kNoPage});
@@ -163,16 +178,19 @@ class ChildrenScan final : public Operator {
   bool Divide() {
     if (!stretches_.empty()) return true;
     if (!is_shared_ || !may_share_conditions_) return false;
-    int64_t pages = child_->open->heap->page_count();
+    // Looking ahead visits each child twice, so ask the last pass whether it would be in vain.
+    if (last_pass_.has_tiny_children() && last_pass_.children > kManyChildren) return false;
+    PassSize size;
+    size.Add(*child_);
     size_t later = 0;
     for (;; ++later) {
       const StatusOr<Child*> next = walk_.Peek(later);
       if (!next.ok()) return false;
       if (*next == nullptr) break;
       if (!UsesSharedReader(**next).value_or(false)) return false;
-      pages += (*next)->open->heap->page_count();
+      size.Add(**next);
     }
-    if (pages < session_.settings().min_parallel_table_scan_pages) return false;
+    if (size.pages < session_.settings().min_parallel_table_scan_pages) return false;
     for (size_t i = 0; i <= later; ++i) {
       Child* const child = i == 0 ? child_ : *walk_.Peek(i - 1);
       const PageNumber pages_of_child = child->open->heap->page_count();
@@ -182,6 +200,7 @@ class ChildrenScan final : public Operator {
       }
     }
     if (stretches_.empty()) return false;
+    pass_ = size;
     next_stretch_ = 1;
     child_ = stretches_[0].child;
     StartReader(stretches_[0]);
@@ -240,6 +259,8 @@ class ChildrenScan final : public Operator {
   SessionCounters::Entry* counters_ = nullptr;  // Of the table that the reader is on.
   std::shared_ptr<SessionCounters::Entry> twin_counters_;
 
+  PassSize pass_;
+  PassSize last_pass_;
   std::vector<Stretch> stretches_;  // Empty unless the pass is divided.
   std::atomic<size_t> next_stretch_ = 0;
 };
