@@ -79,7 +79,7 @@ TEST(Plugins, ExportOneFunctionAndNeedNothingOfTheDaemon) {
         << plugin;
     const ProgramResult linked = RunProgram({"ldd", "-r", plugin});
     // In a build with sanitizers, the daemon has their run-time libraries.
-    const std::regex sanitizers("undefined symbol: __(asan|ubsan|tsan|sanitizer)_");
+    const std::regex sanitizers("undefined symbol: (__(asan|ubsan|tsan|sanitizer)_|Annotate)");
     EXPECT_THAT(std::regex_replace(linked.out + linked.err, sanitizers, ""),
                 AllOf(HasSubstr("libc.so"), Not(HasSubstr("undefined symbol"))))
         << plugin;

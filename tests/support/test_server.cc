@@ -50,6 +50,11 @@ int AwaitExit(pid_t pid) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
+// A test may take the daemon's death for one of its own kills, or not look at it at all.
+void CheckForSanitizerReport(const std::string& log) {
+  if (log.find("Sanitizer:") != std::string::npos) Panic(log);
+}
+
 int PortAfter(const std::string& log, const std::string& words) {
   const std::string prefix = words + " on 127.0.0.1:";
   const size_t found = log.find(prefix);
@@ -98,6 +103,7 @@ TestServer::TestServer() : home_(MakeTemporaryDirectory()) {
 
 TestServer::~TestServer() {
   if (pid_ != 0) Stop(SIGKILL);
+  CheckForSanitizerReport(log());
   fs::remove_all(home_);
 }
 
@@ -109,6 +115,7 @@ Status TestServer::Start(const std::vector<std::string>& flags) {
                                       "--grpc_listen=127.0.0.1:0",
                                       "--pg_listen=127.0.0.1:0"};
   command.insert(command.end(), flags.begin(), flags.end());
+  CheckForSanitizerReport(log());
   pid_ = Spawn(command, "/dev/null", "/dev/null", home_ / "log");
   while (log().find(": ready\n") == std::string::npos) {
     if (waitpid(pid_, nullptr, WNOHANG) == pid_) {

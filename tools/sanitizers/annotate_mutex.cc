@@ -20,6 +20,11 @@ auto Original(const char* member) {
   return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, name.c_str()));
 }
 
+// Abseil's own detector has locks that cannot be seen either.
+[[gnu::constructor]] void TurnOffDeadlockDetection() {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
+
 // Readers are ordered after writers and before them, but not among themselves.
 void* ReadersOf(absl::Mutex* mutex) { return reinterpret_cast<char*>(mutex) + 1; }
 

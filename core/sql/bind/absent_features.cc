@@ -31,6 +31,7 @@ constexpr Feature kFeatures[] = {
     {"access to the server's files", "pg_read_file pg_read_binary_file pg_stat_file pg_ls_*"},
     {"type xid8", "pg_current_xact_id*"},
     {"naming the authenticated user", "system_user"},
+    {"the text of the current query", "current_query"},
     {"conversion to ASCII", "to_ascii"},
 };
 
