@@ -46,6 +46,27 @@ TEST(PersistentMapTest, AgreesWithAnOrderedMapAndLeavesCopiesAlone) {
   EXPECT_EQ(Contents(map, 150), (std::map<int, int>(model.lower_bound(150), model.end())));
 }
 
+TEST(PersistentMapTest, OrdersKeysWithEqualHeadsAndShrinksToNothing) {
+  std::mt19937 random(2);
+  PersistentMap<std::string, int> map;
+  std::map<std::string, int> model;
+  for (int step = 0; step < 5000; ++step) {
+    const std::string key = std::string(random() % 10, '\xF0') + std::to_string(random() % 1000);
+    map.Set(key, model[key] = step);
+  }
+  auto expected = model.begin();
+  map.Scan(std::string_view(),
+           [&](const std::string& key, int) { return key == expected++->first; });
+  EXPECT_EQ(expected, model.end());
+  for (const auto& [key, mapped] : model) {
+    ASSERT_NE(map.Find(key), nullptr);
+    ASSERT_EQ(*map.Find(key), mapped);
+    map.Erase(key);
+    ASSERT_EQ(map.Floor(key), nullptr);
+  }
+  EXPECT_TRUE(map.empty());
+}
+
 PartitionBound Range(std::string lower, std::string upper) {
   return {.lower = {.key = std::move(lower)}, .upper = {.key = std::move(upper)}};
 }
