@@ -29,7 +29,7 @@ def installation() -> Iterator[Path]:
 def server(prefix: Path) -> Iterator[dict[str, str]]:
     """Gives the environment in which `tenon` is that of `prefix`, and talks to a new server."""
     with scratch_folder() as home, subprocess.Popen(
-        [prefix / "bin/tenond", f"--data_dir={home}/data", "--set=fsync=off"]
+        [f"{prefix}/bin/tenond", f"--data_dir={home}/data", "--set=fsync=off"]
         + ["--grpc_listen=127.0.0.1:0", "--pg_listen="],
         stderr=subprocess.PIPE,
         text=True,
