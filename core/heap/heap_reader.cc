@@ -15,8 +15,6 @@ namespace {
 // Entries ahead whose slot, and whose row, is on its way into the cache.
 constexpr size_t kSlotLookahead = 16;
 constexpr size_t kRowLookahead = 8;
-// A scan of more than this fraction of the pool leaves the rest of it alone.
-constexpr size_t kBulkScanFraction = 4;
 
 using Lanes [[gnu::vector_size(16)]] = uint32_t;
 
@@ -137,9 +135,7 @@ void HeapReader::StartScan(PageNumber first, PageNumber end) {
   end_page_ = std::min(end, heap_->page_count());
   page_ = std::min(first, end_page_);
   next_slot_ = 1;
-  const size_t pool_bytes = heap_->rows().data->storage().options().buffer_pool_bytes;
-  access_ = heap_->page_count() * kPageSize > pool_bytes / kBulkScanFraction ? Access::kBulk
-                                                                             : Access::kNormal;
+  access_ = heap_->rows().data->BeginScan(first);
   for_index_build_ = skipped_recent_versions_ = false;
 }
 

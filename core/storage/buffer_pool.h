@@ -24,6 +24,8 @@ class BufferPool {
 
   Frame* frames() const { return frames_; }
   const char* pages() const { return pages_; }
+  uint32_t size() const { return size_; }
+  uint64_t reads() const { return reads_.load(std::memory_order_relaxed); }
 
   // The page's frame, latched; read from disk if need be.
   StatusOr<Frame*> Acquire(DataFile& file, PageNumber page, bool shared, Access access);

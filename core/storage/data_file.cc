@@ -42,6 +42,17 @@ Status DataFile::ReadSlowly(PageNumber page, OptimisticPage& out, Access access)
   return OkStatus();
 }
 
+Access DataFile::BeginScan(PageNumber first) {
+  const BufferPool& pool = storage_.pool();
+  const ScanHistory::Sizes sizes{.file_pages = page_count(), .pool_pages = pool.size()};
+  if (ScanHistory::IsSmall(sizes)) return Access::kNormal;
+  if (first == 0) {
+    const uint64_t own = disk_reads();
+    scans_.NoteScan(sizes, own, std::max(pool.reads(), own) - own);
+  }
+  return scans_.has_earned_a_place() ? Access::kNormal : Access::kBulk;
+}
+
 void DataFile::ReadRun(PageNumber first, PageNumber end, Access access) {
   storage_.pool().ReadRun(*this, first, std::min(end, page_count()), access);
 }

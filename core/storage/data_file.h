@@ -10,6 +10,7 @@
 #include "core/base/status.h"
 #include "core/storage/growing_array.h"
 #include "core/storage/page.h"
+#include "core/storage/scan_history.h"
 
 namespace tenon {
 
@@ -58,6 +59,8 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
     return BytesOf(number);
   }
 
+  // How a scan that begins at page `first` should read, given the file's size and earlier scans.
+  Access BeginScan(PageNumber first);
   // For a scan: if `first` is not cached, reads it and some of the uncached pages after it, below
   // `end`, in one call. Failures are left for the reader of each page to meet. Hold no latch.
   void ReadAhead(PageNumber first, PageNumber end, Access access) {
@@ -135,6 +138,7 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
   PageNumber reserved_pages_;  // Under `extension_latch_`.
   std::atomic<uint64_t> disk_reads_ = 0;
   std::atomic<uint64_t> reported_reads_ = 0;
+  ScanHistory scans_;
   Latch sync_latch_;
   std::atomic<bool> needs_sync_ = false;
   std::atomic<bool> dropped_ = false;

@@ -268,6 +268,58 @@ TEST_F(StorageTest, BulkPassLeavesHotPagesCached) {
   EXPECT_NE(file_->Peek(0), nullptr);
 }
 
+class RescanTest : public StorageTest {
+ protected:
+  static constexpr PageNumber kPoolPages = 256;
+
+  // Fills the pool with the pages of another file.
+  void Prepare(PageNumber pages) {
+    options_.buffer_pool_bytes = kPoolPages * kPageSize;
+    ASSERT_OK(Open());
+    Fill(pages);
+    ASSERT_OK_AND_ASSIGN(other_, storage_->CreateFile());
+    for (PageNumber page = 0; page < 3 * kPoolPages; ++page) ASSERT_OK(Put(*other_, page, 1));
+    ReadOther();
+  }
+  void ReadOther() {
+    for (PageNumber page = 0; page < other_->page_count(); ++page) Get(*other_, page);
+  }
+  // Returns the pages that came from disk.
+  uint64_t Scan() {
+    const uint64_t before = file_->disk_reads();
+    const Access access = file_->BeginScan(0);
+    for (PageNumber page = 0; page < file_->page_count(); ++page) {
+      EXPECT_OK(file_->LockForRead(page, access));
+    }
+    return file_->disk_reads() - before;
+  }
+
+  std::shared_ptr<DataFile> other_;
+};
+
+TEST_F(RescanTest, FileThatFitsIsCachedByItsSecondScan) {
+  Prepare(kPoolPages / 2);
+  EXPECT_EQ(Scan(), kPoolPages / 2);
+  EXPECT_GT(Scan(), kPoolPages / 4);
+  EXPECT_EQ(Scan(), 0);
+}
+
+TEST_F(RescanTest, ScansFarApartStayBulkPasses) {
+  Prepare(kPoolPages / 2);
+  for (int i = 0; i < 3; ++i) Scan();
+  for (int i = 0; i < 3; ++i) {
+    ReadOther();
+    EXPECT_EQ(file_->BeginScan(0), Access::kBulk);
+    Scan();
+  }
+}
+
+TEST_F(RescanTest, FileThatDoesNotFitNeverTakesThePool) {
+  Prepare(2 * kPoolPages);
+  for (int i = 0; i < 4; ++i) Scan();
+  EXPECT_NE(other_->Peek(other_->page_count() - 1), nullptr);
+}
+
 TEST_F(StorageTest, CheckpointsRecycleTheLog) {
   options_.max_wal_bytes = 4 * kMinSegmentBytes;
   ASSERT_OK(Open());
