@@ -147,6 +147,15 @@ Status Channel::Receive(const Patience* patience, bool may_poll) {
   }
 }
 
+bool Channel::ReceiveBefore(std::chrono::steady_clock::time_point deadline) {
+  const auto left =
+      std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+  pollfd request{fd_, POLLIN, 0};
+  if (left.count() <= 0 || poll(&request, 1, static_cast<int>(left.count())) <= 0) return false;
+  const Patience none = [] { return absl::DeadlineExceededError(""); };
+  return Receive(&none).ok();
+}
+
 StatusOr<Message> Channel::Await(const Patience& patience) {
   Message message;
   while (true) {

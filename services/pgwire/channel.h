@@ -1,6 +1,7 @@
 #ifndef TENON_SERVICES_PGWIRE_CHANNEL_H_
 #define TENON_SERVICES_PGWIRE_CHANNEL_H_
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -45,6 +46,10 @@ class Channel {
   // Waits for more bytes. Without `patience`, that is one blocking system call. No byte is left
   // between the socket and the input, so more input always shows as a readable socket.
   Status Receive(const Patience* patience, bool may_poll = false);
+
+  // Receives if bytes arrive before `deadline`, and says whether they did. A failure is left for
+  // the next Receive to meet.
+  bool ReceiveBefore(std::chrono::steady_clock::time_point deadline);
 
   // Takes the next message, waiting as needed.
   StatusOr<Message> Await(const Patience& patience);

@@ -8,6 +8,10 @@
 namespace tenon::pgwire {
 namespace {
 
+// How long an error in a pipeline waits to leave with the answer to its Sync. Drivers such as
+// psycopg raise a different exception if it overtakes statements that they are still queueing.
+constexpr std::chrono::milliseconds kErrorDelay(20);
+
 // False if a code is neither text nor binary.
 bool ReadFormats(FieldReader& fields, std::vector<Format>& formats) {
   bool valid = true;
@@ -61,7 +65,7 @@ bool Conversation::Answer() {
     if (!next.ok()) failure_ = next.status();
     if (!next.ok() || *next == Next::kLeave) return false;
     if (*next == Next::kReceive) break;
-    if (!channel_.Flush(while_idle_).ok()) return false;
+    if (!channel_.Flush(while_idle_).ok() || *next == Next::kFlushAndLeave) return false;
   }
   channel_.Shrink();
   return true;
@@ -69,11 +73,16 @@ bool Conversation::Answer() {
 
 StatusOr<Conversation::Next> Conversation::HandleMessages() {
   const Status& end_reason = session_->end_reason();
+  std::optional<std::chrono::steady_clock::time_point> error_due;
   while (end_reason.ok()) {
     Message message;
     ASSIGN_OR_RETURN(const bool taken, channel_.TakeMessage(message));
-    if (!taken) return Next::kReceive;
-    if (message.type == 'X') return Next::kLeave;
+    if (!taken && !error_due) return Next::kReceive;
+    if (!taken) {
+      if (channel_.ReceiveBefore(*error_due)) continue;
+      return Next::kFlush;
+    }
+    if (message.type == 'X') return error_due ? Next::kFlushAndLeave : Next::kLeave;
     if (skips_until_sync_ && message.type != 'S' && message.type != 'H') continue;
     FieldReader fields(message.body);
     Status status;
@@ -102,7 +111,11 @@ StatusOr<Conversation::Next> Conversation::HandleMessages() {
     }
     if (!end_reason.ok()) break;
     if (!status.ok()) WriteError(status);
-    if (!skips_until_sync_) WriteReady();
+    if (skips_until_sync_) {
+      error_due = std::chrono::steady_clock::now() + kErrorDelay;
+      continue;
+    }
+    WriteReady();
     return Next::kFlush;
   }
   return end_reason;

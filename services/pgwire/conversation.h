@@ -40,7 +40,7 @@ class Conversation final : public Client {
 
  private:
   // What to do after the messages that have arrived.
-  enum class Next : uint8_t { kReceive, kFlush, kLeave };
+  enum class Next : uint8_t { kReceive, kFlush, kFlushAndLeave, kLeave };
 
   // Answers all that has been received. False if the conversation is over.
   bool Answer();

@@ -86,6 +86,18 @@ TEST_F(Pgwire, PipelineIsOneTransactionThatSkipsToSyncAfterAnError) {
   EXPECT_EQ(client_->Ask("SELECT n FROM t"), "1");
 }
 
+TEST_F(Pgwire, ErrorInAPipelineArrivesWithoutASync) {
+  EXPECT_EQ(Exchange(Parse("SELEC") + Bind()), "E(42601)");
+
+  pollfd socket{PQsocket(client_->raw()), POLLIN, 0};
+  const std::string request = Parse("SELEC") + Bind();
+  ASSERT_EQ(send(socket.fd, request.data(), request.size(), MSG_NOSIGNAL), std::ssize(request));
+  ASSERT_EQ(poll(&socket, 1, -1), 1);
+  char type = 0;
+  ASSERT_EQ(recv(socket.fd, &type, 1, 0), 1);
+  EXPECT_EQ(type, 'E');
+}
+
 TEST_F(Pgwire, SuspendsAPortal) {
   for (const std::string sql :
        {"SELECT generate_series(1, 3)", "INSERT INTO t VALUES (1), (2), (3) RETURNING n"}) {
