@@ -4,6 +4,7 @@
 #include <google/protobuf/util/message_differencer.h>
 #include <grpcpp/grpcpp.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -86,8 +87,10 @@ grpc::Status RunPipeline(api::Control::Stub& control) {
 int main(int argc, char** argv) {
   grpc::ChannelArguments options;
   options.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  api::Control::Stub control(grpc::CreateCustomChannel(
-      argc > 1 ? argv[1] : "127.0.0.1:7432", grpc::InsecureChannelCredentials(), options));
+  const auto channel = grpc::CreateCustomChannel(argc > 1 ? argv[1] : "127.0.0.1:7432",
+                                                 grpc::InsecureChannelCredentials(), options);
+  channel->WaitForConnected(std::chrono::system_clock::now() + std::chrono::seconds(10));
+  api::Control::Stub control(channel);
   grpc::Status status = EchoValues(control);
   if (status.ok()) status = RunPipeline(control);
   if (!status.ok()) std::cerr << status.error_message() << '\n';

@@ -37,7 +37,9 @@ VALUES = [
 def main(address: str) -> None:
     credentials = f"postgres:{os.environ.get('TENON_PASSWORD', '')}"
     metadata = [("authorization", "Basic " + base64.b64encode(credentials.encode()).decode())]
-    control = ControlStub(grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]))
+    channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+    grpc.channel_ready_future(channel).result(timeout=10)
+    control = ControlStub(channel)
 
     sets = [api.Row(values=[value]) for value in VALUES]
     reply = control.Execute(

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/scram.h"
+#include "services/common/grpc_channel.h"
 #include "tenon/v1/control.grpc.pb.h"
 
 namespace tenon::shell {
@@ -43,11 +44,9 @@ TextRow ToText(const v1::Row& row) {
 }
 
 std::shared_ptr<grpc::Channel> OpenChannel(const RemoteOptions& options) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   const auto credentials =
       options.tls ? grpc::SslCredentials({options.tls_roots}) : grpc::InsecureChannelCredentials();
-  return grpc::CreateCustomChannel(options.address, credentials, arguments);
+  return OpenGrpcChannel(options.address, credentials);
 }
 
 class GrpcRemote final : public Remote {

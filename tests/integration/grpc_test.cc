@@ -10,6 +10,7 @@
 #include "core/base/test_util.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "services/common/grpc_channel.h"
 #include "tenon/v1/control.grpc.pb.h"
 #include "tenon/vector.h"
 #include "tests/support/pg_connection.h"
@@ -45,10 +46,7 @@ class Grpc : public testing::Test {
     ASSERT_EQ(Ask("CREATE TABLE t (id int PRIMARY KEY, body jsonb)"), "CREATE TABLE");
   }
 
-  void Connect() {
-    stub_ = v1::Control::NewStub(
-        grpc::CreateChannel(server_.grpc_address(), grpc::InsecureChannelCredentials()));
-  }
+  void Connect() { stub_ = v1::Control::NewStub(OpenGrpcChannel(server_.grpc_address())); }
 
   std::string Ask(const std::string& sql) { return PgConnection(server_.dsn()).Ask(sql); }
 

@@ -8,6 +8,7 @@
 
 #include "core/base/test_util.h"
 #include "gtest/gtest.h"
+#include "services/common/grpc_channel.h"
 #include "tenon/v1/control.grpc.pb.h"
 #include "tests/support/pg_connection.h"
 #include "tests/support/test_server.h"
@@ -35,8 +36,7 @@ class ManyPartitions : public testing::Test {
     Append(sql, "INSERT INTO p SELECT i, 1 FROM generate_series(0, ", kPartitions - 1, ") i;",
            "COMMIT; SELECT pg_stat_force_next_flush()");
     ASSERT_EQ(PgConnection(server_.dsn()).Run(sql, "").message, "");
-    stub_ = v1::Control::NewStub(
-        grpc::CreateChannel(server_.grpc_address(), grpc::InsecureChannelCredentials()));
+    stub_ = v1::Control::NewStub(OpenGrpcChannel(server_.grpc_address()));
   }
 
   TestServer server_;

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "services/common/grpc_channel.h"
 #include "tenon/v1/control.grpc.pb.h"
 
 namespace tenon::test {
@@ -22,8 +23,7 @@ class GrpcConnection final : public Connection {
  public:
   GrpcConnection(const std::string& address, std::string database)
       : database_(std::move(database)),
-        stub_(
-            v1::Control::NewStub(grpc::CreateChannel(address, grpc::InsecureChannelCredentials()))),
+        stub_(v1::Control::NewStub(OpenGrpcChannel(address))),
         stream_(stub_->Session(&context_)) {}
 
   ~GrpcConnection() override {

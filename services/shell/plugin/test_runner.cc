@@ -99,7 +99,9 @@ StatusOr<bool> RunPluginTests(const Installation& installation,
       std::cout << "ok   " << file.string() << '\n';
       continue;
     }
-    std::cout << "FAIL " << file.string() << ": " << Printable(ReportOf(status).message) << '\n';
+    const Report failure = ReportOf(status);
+    std::cout << "FAIL " << file.string() << ": " << Printable(failure.message) << '\n';
+    PrintIndented(failure.detail);
     PrintIndented(ReadTextFile(rig.log).value_or(""));
   }
   std::cout << passed << " passed, " << files.size() - passed << " failed\n";

@@ -7,6 +7,7 @@
 
 #include "core/base/scram.h"
 #include "core/base/status.h"
+#include "services/common/grpc_channel.h"
 
 namespace tenon::bench {
 namespace {
@@ -44,12 +45,6 @@ uint64_t ColumnChecksum(const v1::PackedColumn& column, size_t rows) {
 
 void Check(const grpc::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.error_message());
-}
-
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
 
 }  // namespace
@@ -119,7 +114,7 @@ void PqClient::Copy(const std::string& sql, std::string_view data) {
 
 GrpcClient::GrpcClient(const std::string& address, const std::string& password)
     : authorization_("Basic " + EncodeBase64("postgres:" + password)),
-      stub_(v1::Control::NewStub(OpenChannel(address))) {}
+      stub_(v1::Control::NewStub(OpenGrpcChannel(address))) {}
 
 GrpcClient::~GrpcClient() {
   if (session_ == nullptr) return;
