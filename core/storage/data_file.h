@@ -58,6 +58,8 @@ class DataFile : public std::enable_shared_from_this<DataFile> {
     __builtin_prefetch(&frames_[number]);
     return BytesOf(number);
   }
+  // Begins to fetch what Peek(0) will need.
+  void PrefetchFirstLink() const { frame_numbers_.PrefetchFirst(); }
 
   // How a scan that begins at page `first` should read, given the file's size and earlier scans.
   Access BeginScan(PageNumber first);

@@ -30,6 +30,8 @@ class GrowingArray {
     return chunk[shifted ^ (uint64_t{1} << top)].load(std::memory_order_acquire);
   }
 
+  void PrefetchFirst() const { __builtin_prefetch(chunks_[0].load(std::memory_order_relaxed)); }
+
   std::atomic<T>& At(uint32_t index) {
     const uint64_t shifted = index + kFirstSize;
     const int top = 63 - std::countl_zero(shifted);

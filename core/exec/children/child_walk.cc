@@ -72,18 +72,19 @@ void ChildWalk::PrefetchComing() const {
     const Child* child = coming(distance);
     return child == nullptr ? nullptr : child->open.get();
   };
-  if (pending_.size() >= 13) children_.prefetch(pending_.end()[-13]);
-  if (const Child* child = coming(11)) PrefetchBytes(child, sizeof *child);
-  if (const Child* child = coming(9); child != nullptr && child->open != nullptr) {
+  if (pending_.size() >= 15) children_.prefetch(pending_.end()[-15]);
+  if (const Child* child = coming(13)) PrefetchBytes(child, sizeof *child);
+  if (const Child* child = coming(11); child != nullptr && child->open != nullptr) {
     PrefetchBytes(child->open.get(), sizeof(OpenTable));
     PrefetchBytes(child->stored_columns.data(), 1);
   }
-  if (const OpenTable* table = coming_table(7)) {
+  if (const OpenTable* table = coming_table(9)) {
     PrefetchBytes(table->heap.get(), 1);
     PrefetchBytes(table->counters.get(), sizeof(SessionCounters::Entry));
     if (table->layout.size() != 0) PrefetchBytes(&table->layout[0], 2 * sizeof(RowLayout::Column));
   }
-  if (const OpenTable* table = coming_table(5)) PrefetchBytes(table->heap->rows().data.get(), 128);
+  if (const OpenTable* table = coming_table(7)) PrefetchBytes(table->heap->rows().data.get(), 128);
+  if (const OpenTable* table = coming_table(5)) table->heap->rows().data->PrefetchFirstLink();
   if (const OpenTable* table = coming_table(3)) {
     if (const char* page = table->heap->rows().data->Peek(0)) {
       PrefetchBytes(page, 64);
